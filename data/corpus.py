@@ -1,0 +1,80 @@
+"""The files of an ingested corpus that every job shares.
+
+items.parquet   one row for each item kept: `row`, `test`, `stratum`, and `group` if the user gave groups
+texts.parquet   the same rows: what preprocessing reads
+given.parquet   the same rows: a column of answers for each outside system
+origin.parquet  one row for each row read, dropped ones too: `file`, `unit`, `place`, `kept`
+reading.json    what was inferred about each file
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from baseliner.nlp.kernel import Array
+
+ITEMS, TEXTS, GIVEN, ORIGIN, READING = (
+    *("items.parquet", "texts.parquet", "given.parquet", "origin.parquet", "reading.json"),
+)
+
+
+def read_parquet(path: Path, columns: list[str] | None = None) -> pa.Table:
+    return pq.ParquetFile(path).read(columns).combine_chunks()
+
+
+def numbers(table: pa.Table, column: str) -> Array:
+    """A writable copy, as the kernels expect."""
+    return np.array(table[column].to_numpy())
+
+
+def repeated(value: str, times: int) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(np.zeros(times, np.int32), pa.array([value], pa.string()))
+
+
+def sorted_codes(values: pa.Array | pa.ChunkedArray) -> tuple[Array, list[str]]:
+    """(a code for each value, the distinct values in order)"""
+    import pyarrow.compute as pc
+
+    values = values.cast(pa.large_string())
+    names = sorted(pc.unique(values).to_pylist())
+    return np.array(pc.index_in(values, pa.array(names, pa.large_string())), np.int64), names
+
+
+class Corpus:
+    """An ingested corpus. Each file is read when first needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def items(self) -> pa.Table:
+        return read_parquet(self.folder / ITEMS)
+
+    @cached_property
+    def texts(self) -> pa.Table:
+        return read_parquet(self.folder / TEXTS)
+
+    @cached_property
+    def given(self) -> pa.Table:
+        return read_parquet(self.folder / GIVEN)
+
+    @cached_property
+    def origin(self) -> pa.Table:
+        return read_parquet(self.folder / ORIGIN)
+
+    @cached_property
+    def kept(self) -> Array:
+        """The row of `origin` that each item came from."""
+        return np.flatnonzero(numbers(self.origin, "kept"))
+
+    def where_read(self, rows: Sequence[int] | Array) -> list[str]:
+        """Rows of `origin`, as a person would look them up."""
+        found = self.origin.select(["file", "unit", "place"]).take(np.asarray(rows, np.int64)).to_pylist()
+        return ["{file}, {unit} {place}".format(**row) if row["place"] else row["file"] for row in found]
+
+    def where(self, items: Sequence[int] | Array) -> list[str]:
+        return self.where_read(self.kept[np.asarray(items, np.int64)])

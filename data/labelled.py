@@ -1,0 +1,97 @@
+"""A corpus of labelled documents, from tables of any format."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from baseliner.data.columns import LABEL_NAMES, TEXT_NAMES, text_and_label
+from baseliner.data.corpus import GIVEN, ITEMS, ORIGIN, READING, TEXTS, repeated, sorted_codes
+from baseliner.data.labels import Spellings
+from baseliner.data.readers.table import Layout, Table, plain_name
+from baseliner.data.readers.tables import read_tables
+from baseliner.data.source import Source
+from baseliner.nlp.errors import InputError
+from baseliner.nlp.options import Several
+from baseliner.nlp.saved import write_json
+
+
+class Reading(Layout):
+    """Which columns to read."""
+
+    text: str | None = None
+    label: str | None = None
+    group: str | None = None
+    predictions: Several[str] = ()
+    """Columns that hold other systems' answers."""
+    merge_labels: bool = True
+    """Join labels that differ only in case, spacing or a final full stop."""
+
+
+def _rows(table: Table, reading: Reading, test: bool, scored: bool) -> pa.Table:
+    """The wanted columns of one table. Answers are needed only for rows that can be scored."""
+    import pyarrow.compute as pc
+
+    size = len(table.places)
+    if not size:
+        raise InputError(f"{table.source} has no rows below its header.")
+    others = {f"given {name}": table.find(name, "--predictions") for name in reading.predictions if scored}
+    if reading.group and not test:
+        others["group"] = table.find(reading.group, "--group")
+    text, label = text_and_label(table, reading.text, reading.label, others.values())
+    if not table.files:
+        table.notes.append(f"text from '{table.names[text]}', labels from '{table.names[label]}'")
+    nothing = repeated("", size).cast(pa.large_string())
+    optional = ["group", *(f"given {name}" for name in reading.predictions)]
+    return pa.table(
+        {
+            "file": pa.array(table.files).dictionary_encode() if table.files else repeated(table.source, size),
+            "unit": repeated(table.unit, size),
+            "place": np.asarray(table.places, np.int64),
+            "test": np.full(size, test),
+            "text": pc.utf8_trim_whitespace(table.text(text)),
+            "written": table.text(label),
+            **{name: table.text(others[name]) if name in others else nothing for name in optional},
+        }
+    )
+
+
+def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading: Reading, out: Path) -> None:
+    """Write the corpus. Rows without a text or a label are dropped, and stay on record in `origin`."""
+    import pyarrow.compute as pc
+
+    named = [name for name in (reading.text, reading.label, reading.group, *reading.predictions) if name]
+    expected = {*TEXT_NAMES, *LABEL_NAMES, *(plain_name(name) for name in named if not name.isdecimal())}
+    parts, notes = [], []
+    for source, test in [*((source, False) for source in sources), *((source, True) for source in tests)]:
+        for table in read_tables(source, reading, expected):
+            parts.append(_rows(table, reading, test, scored=test or not tests))
+            notes.append(f"{table.source}: {len(table.places):,} rows; {'; '.join(table.notes)}")
+    rows = pa.concat_tables(parts).unify_dictionaries().combine_chunks()
+
+    written, test = rows["written"].chunk(0), rows["test"].to_numpy()
+    spellings = Spellings(written, reading.merge_labels)
+    labels = spellings.mend(written)
+    length = pc.binary_length(rows["text"]).to_numpy()
+    kept = (length > 0) & (np.asarray(pc.binary_length(labels)) > 0)
+    row = np.arange(len(rows)) - test * np.sum(~test)  # a test file's rows count from 0 again
+    items = {"row": row[kept], "test": test[kept], "label": labels.filter(kept)}
+    items["stratum"] = sorted_codes(items["label"])[0]
+    if reading.group:
+        groups = rows["group"].chunk(0)
+        codes, names = sorted_codes(Spellings(groups).mend(groups).filter(kept))
+        ungrouped = (codes == 0) & (names[:1] == [""])
+        items["group"] = np.where(ungrouped, -1, codes)
+    given = {name: spellings.mend(rows[f"given {name}"].chunk(0)).filter(kept) for name in reading.predictions}
+    origin = rows.select(["file", "unit", "place", "test", "written"])
+    for name, column in {"label": labels, "length": length, "kept": kept}.items():
+        origin = origin.append_column(name, [column])
+
+    pq.write_table(pa.table(items), out / ITEMS)
+    texts = rows.select(["text"]).filter(kept)
+    pq.write_table(texts, out / TEXTS, use_dictionary=False, write_statistics=False)
+    pq.write_table(pa.table(given), out / GIVEN)
+    pq.write_table(origin, out / ORIGIN)
+    write_json(out / READING, notes)

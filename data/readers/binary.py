@@ -1,0 +1,77 @@
+"""Parquet files, Excel workbooks and DataFrames."""
+
+import io
+import warnings
+from collections.abc import Collection
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from baseliner.data.readers.grid import Row, filled, named_header, to_table
+from baseliner.data.readers.table import Layout, Table, cell_text
+from baseliner.nlp.errors import InputError, unknown
+
+
+def read_parquet(source: str, data: bytes) -> Table:
+    try:
+        table = pq.ParquetFile(pa.BufferReader(data)).read()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{source} is not a readable Parquet file: {error}") from None
+    return Table(source, table.column_names, table.columns, range(1, len(table) + 1), "row")
+
+
+def _sheets(source: str, data: bytes) -> dict[str, list[Row]]:
+    import openpyxl
+
+    sheets: dict[str, list[Row]] = {}
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some writers understate them, which would cut rows off
+                rows = [[cell_text(cell) or "" for cell in row] for row in sheet.iter_rows(values_only=True)]
+                width = max(map(len, rows), default=0)
+                sheets[sheet.title] = [row + [""] * (width - len(row)) if row else row for row in rows]
+    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
+        raise InputError(f"{source} is not a readable .xlsx workbook: {error}.") from None
+    return sheets
+
+
+def read_workbook(source: str, data: bytes, layout: Layout, expected: Collection[str]) -> Table:
+    sheets = _sheets(source, data)
+    if layout.sheet is not None and layout.sheet not in sheets:
+        raise unknown("sheet", layout.sheet, sheets)
+    written = {name: [row for row in rows if filled(row)] for name, rows in sheets.items()}
+    tables = [name for name, rows in written.items() if any(filled(row) > 1 for row in rows)]
+    named = [name for name, rows in written.items() if named_header(rows, expected) is not None]
+    choices = [layout.sheet] if layout.sheet else named or tables or [name for name in sheets if written[name]]
+    if not choices:
+        raise InputError(f"{source} has no rows.")
+    if len(choices) > 1:
+        raise InputError(f"{source} has tables on the sheets {', '.join(choices)}: pick one with --set sheet=NAME.")
+    rows = sheets[choices[0]]
+    table = to_table(source, rows, list(range(1, len(rows) + 1)), "row", expected, layout.header)
+    table.notes.insert(0, f"sheet '{choices[0]}'")
+    return table
+
+
+def frame_to_parquet(frame: Any) -> bytes:
+    """A pandas DataFrame, or anything that Arrow reads as a table. Its index is not kept."""
+
+    def column(series: Any) -> pa.Array:
+        try:
+            return pa.array(series, from_pandas=True)
+        except (pa.ArrowException, UnicodeError):  # mixed types
+            cells = (None if gone else cell for cell, gone in zip(series, series.isna(), strict=True))
+            return Table("The DataFrame", [str(series.name)], [list(cells)], range(len(series)), "position").text(0)
+
+    if hasattr(frame, "iloc") and frame.ndim == 2:
+        table = pa.table([column(series) for _, series in frame.items()], names=[str(name) for name in frame])
+    else:
+        try:
+            table = pa.table(frame)
+        except (pa.ArrowException, TypeError, ValueError):
+            raise InputError(f"Expected a path or a DataFrame, but got a {type(frame).__name__}.") from None
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink)
+    return sink.getvalue().to_pybytes()

@@ -1,0 +1,58 @@
+"""An input file or folder, read once so that what is hashed is what is parsed."""
+
+import gzip
+import hashlib
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from baseliner.nlp.errors import InputError
+
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's bytes, or a folder's members in order of name."""
+
+    name: str
+    raw: bytes = b""
+    members: dict[str, "Source"] | None = field(default=None, repr=False)
+
+    @classmethod
+    def read(cls, path: Path, name: str | None = None) -> "Source":
+        name = (name or str(path)).encode(errors="replace").decode()
+        try:
+            if not path.is_dir():
+                return cls(name, path.read_bytes())
+            visible = [p for p in path.iterdir() if p.name[0] != "." and p.name.lower() not in _CLUTTER]
+        except OSError as error:
+            raise InputError(f"Cannot read {name}: {error.strerror}.") from None
+        members = [cls.read(member, str(PurePath(name, member.name))) for member in sorted(visible)]
+        return cls(name, members={PurePath(member.name).name: member for member in members})
+
+    @property
+    def suffix(self) -> str:
+        """The extension under any `.gz`, in lower case."""
+        return PurePath(self.name.lower().removesuffix(".gz")).suffix
+
+    def content(self) -> bytes:
+        if not self.raw.startswith(b"\x1f\x8b"):
+            return self.raw
+        try:
+            return gzip.decompress(self.raw)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{self.name} is a damaged or cut-off gzip file: {error}.") from None
+
+    def files(self) -> Iterator["Source"]:
+        if self.members is None:
+            yield self
+        for member in (self.members or {}).values():
+            yield from member.files()
+
+    def sha256(self) -> str:
+        digest = hashlib.sha256(self.raw)
+        for name, member in (self.members or {}).items():
+            digest.update(f"{name}\0{member.sha256()}".encode())
+        return digest.hexdigest()

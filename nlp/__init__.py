@@ -1,0 +1,1 @@
+"""The algorithms, usable as a plain library."""

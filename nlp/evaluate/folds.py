@@ -1,0 +1,98 @@
+"""Splits that keep related items together and classes in proportion."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from baseliner.nlp.kernel import Array, kernel
+
+NO_ROWS = np.empty(0, np.int64)
+
+
+class Fold(NamedTuple):
+    """Rows, in ascending order. `dev` is the part of `train` that the user set aside for tuning."""
+
+    train: Array
+    test: Array
+    dev: Array = NO_ROWS
+
+
+@kernel
+def _members(units: Array) -> tuple[Array, Array]:
+    """Linked lists of each unit's rows, with units in order of appearance: (first row and size, next row)."""
+    place = np.full(units.max() + 1, -1, np.int64)
+    heads, following = np.zeros((len(units), 2), np.int64), np.empty(len(units), np.int64)
+    n = 0
+    for row in range(len(units)):
+        if place[units[row]] < 0:
+            place[units[row]], heads[n, 0] = n, -1
+            n += 1
+        unit = place[units[row]]
+        following[row] = heads[unit, 0]
+        heads[unit, 0] = row
+        heads[unit, 1] += 1
+    return heads[:n], following
+
+
+@kernel
+def _deal(heads: Array, following: Array, strata: Array, totals: Array, shares: Array) -> Array:
+    """Give each unit in turn to the part that has the least of its strata, for that part's share."""
+    parts = np.empty(len(strata), np.int64)
+    held, sizes = np.zeros((len(totals), len(shares))), np.zeros(len(shares))
+    cost = np.empty(len(shares))
+    empty = len(shares)
+    for turn in range(len(heads)):
+        cost[:] = 0
+        row = heads[turn]
+        while row >= 0:
+            for part in range(len(shares)):
+                cost[part] += (held[strata[row], part] + 0.5) / totals[strata[row]]
+            row = following[row]
+        best, least = 0, np.inf
+        for part in range(len(shares)):
+            price = (cost[part] + 1e-12 * sizes[part]) / shares[part]  # on a tie, the smaller part
+            if price < least and (sizes[part] == 0 or empty < len(heads) - turn):
+                best, least = part, price
+        empty -= sizes[best] == 0
+        row = heads[turn]
+        while row >= 0:
+            parts[row] = best
+            held[strata[row], best] += 1
+            sizes[best] += 1
+            row = following[row]
+    return parts
+
+
+def deal(units: Array, strata: Array, shares: Sequence[float], seed: int) -> Array:
+    """The part of each row. A unit's rows stay together; no part is empty if there are enough units.
+
+    The result depends on which rows share a unit, not on how the units are numbered.
+    """
+    heads, following = _members(units.astype(np.int64, copy=False))
+    heads = heads[np.random.default_rng(seed).permutation(len(heads))]
+    alone = heads[:, 1] == 1
+    shared = heads[~alone]
+    largest_first = np.concatenate([shared[np.argsort(-shared[:, 1], kind="stable"), 0], heads[alone, 0]])
+    strata = strata.astype(np.int64, copy=False)
+    return _deal(largest_first, following, strata, np.bincount(strata), np.asarray(shares, np.float64))
+
+
+def _fold(train: Array, test: Array, copies: Array) -> tuple[Array, Array]:
+    """Rows from masks, with copies of held-out items left out of training."""
+    held_out = np.zeros(copies.max() + 1, bool)
+    held_out[copies[test]] = True
+    return np.flatnonzero(train & ~held_out[copies]), np.flatnonzero(test)
+
+
+def k_fold(units: Array, copies: Array, strata: Array, k: int, seed: int) -> list[Fold]:
+    """`units` are the user's groups, or else `copies`."""
+    parts = deal(units, strata, [1.0] * k, seed)
+    return [Fold(*_fold(parts != part, parts == part, copies)) for part in range(k)]
+
+
+def hold_out(units: Array, copies: Array, strata: Array, shares: Sequence[float], seed: int) -> Fold:
+    """One split, by shares of train and test, or of train, dev and test."""
+    parts = deal(units, strata, shares, seed)
+    train, test = _fold(parts < len(shares) - 1, parts == len(shares) - 1, copies)
+    return Fold(train, test, train[parts[train] == 1])

@@ -1,0 +1,41 @@
+"""What one model did on each held-out item, in a form that serves every job's statistics."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from baseliner.nlp.kernel import Array
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A share from 0 to 1, as a function of summed tallies (their last axis)."""
+
+    of: Callable[[Array], Array]
+    counts_right_items: bool = False
+    """It is the share of `Scores.right`, so McNemar's test is about this very metric."""
+    suits_fold: Callable[[Array], bool] = lambda totals: True
+    """False for a fold that is too thin to average over, such as one that lacks a class."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Item `i` adds row `kinds[i]` of `tallies` to the totals. Equal items share a row."""
+
+    kinds: Array
+    tallies: Any  # a SciPy sparse array
+    right: Array  # bool: the whole item is right
+    metrics: Mapping[str, Metric]
+
+    def totals(self, items: Array | slice = slice(None)) -> Array:
+        return np.bincount(self.kinds[items], minlength=self.tallies.shape[0]) @ self.tallies
+
+    def value(self, metric: str) -> float:
+        return float(self.metrics[metric].of(self.totals()))
+
+
+def share(part: Array, whole: Array) -> Array:
+    """part / whole, and 0 where there is no whole."""
+    return part / np.where(whole == 0, 1, whole)

@@ -1,0 +1,92 @@
+"""The `@kernel` decorator: Numba, loaded on first use, with a cache that follows the code."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import platformdirs
+import xxhash
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Sums may be reordered, which lets them vectorise; infinities and NaN keep their meaning.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+_LOCK = threading.RLock()
+
+
+class Kernel:
+    """A compiled function that releases the GIL. Runs that call no kernel never import Numba."""
+
+    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
+        self.function = function
+        self.inline = inline
+        self.__doc__ = function.__doc__
+        self._dispatcher: Any = None
+
+    def __call__(self, *args: Any) -> Any:
+        return (self._dispatcher or self._load())(*args)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What Numba asks of a global that it meets in another kernel."""
+        return self._load()._numba_type_
+
+    def _load(self) -> Any:
+        with _LOCK:
+            if self._dispatcher is None:
+                import numba
+
+                dispatcher = numba.njit(
+                    nogil=True,
+                    fastmath=_FAST_MATH,
+                    error_model="numpy",
+                    forceinline=self.inline,
+                    _nrt=not self.inline,  # counting references to arguments costs more than a step does
+                )(self.function)
+                with suppress(OSError):  # with nowhere to write, each process compiles afresh
+                    _cache_in(dispatcher, self._cache_folder())
+                self._dispatcher = dispatcher
+            return self._dispatcher
+
+    def _cache_folder(self) -> Path:
+        """A folder named for everything that the kernel can reach: Numba itself watches only one file."""
+        digest = xxhash.xxh3_64(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
+        digest.update(Path(__file__).read_bytes())
+        modules = [self.function.__globals__]
+        for module in modules:
+            digest.update(Path(module["__file__"]).read_bytes())
+            for value in list(module.values()):
+                if isinstance(value, int | float):
+                    digest.update(repr(value).encode())
+                elif isinstance(value, Kernel) and all(value.function.__globals__ is not m for m in modules):
+                    modules.append(value.function.__globals__)
+        return platformdirs.user_cache_path("baseliner") / "kernels" / digest.hexdigest()
+
+
+def _cache_in(dispatcher: Any, folder: Path) -> None:
+    from numba.core import config
+
+    folder.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder).close()
+    usual = getattr(config, "CACHE_DIR", "")
+    vars(config)["CACHE_DIR"] = str(folder)
+    try:
+        dispatcher.enable_caching()
+    finally:
+        vars(config)["CACHE_DIR"] = usual
+
+
+def kernel(function: F) -> F:
+    """Compile `function`."""
+    return cast(F, Kernel(function, inline=False))
+
+
+def step(function: F) -> F:
+    """Compile `function` into the body of each kernel that calls it. It cannot allocate arrays."""
+    return cast(F, Kernel(function, inline=True))

@@ -1,0 +1,28 @@
+"""A minimal compressed sparse row matrix, in the types that the kernels want."""
+
+from typing import Any, NamedTuple
+
+from baseliner.nlp.kernel import Array
+
+
+class Rows(NamedTuple):
+    """Row `i` holds `values[j]` in `columns[j]` for `offsets[i] <= j < offsets[i + 1]`, in any order."""
+
+    offsets: Array  # int64
+    columns: Array  # uint32: unsigned indices spare the kernels a test for negative ones
+    values: Array  # float32
+
+    @property
+    def height(self) -> int:
+        return len(self.offsets) - 1
+
+    def part(self, start: int, stop: int | None = None) -> "Rows":
+        """Rows `start:stop`, without a copy."""
+        return Rows(self.offsets[start : None if stop is None else stop + 1], self.columns, self.values)
+
+    def to_scipy(self, width: int) -> Any:
+        from scipy.sparse import csr_matrix
+
+        used = slice(self.offsets[0], self.offsets[-1])
+        parts = self.values[used], self.columns[used].view("int32"), self.offsets - self.offsets[0]
+        return csr_matrix(parts, shape=(self.height, width), copy=True)

@@ -1,0 +1,1 @@
+"""Text to integers: tokens, normalisation and n-gram counts."""

@@ -1,0 +1,46 @@
+"""Arrow string arrays, as the kernels see them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from baseliner.nlp.errors import InputError
+from baseliner.nlp.kernel import Array
+from baseliner.nlp.keys import hash_strings
+
+Texts = Iterable[str] | Any
+"""A list, NumPy array, pandas Series or Arrow array of strings."""
+
+
+def as_strings(texts: Texts) -> pa.LargeStringArray:
+    """`texts` as one Arrow array; a missing text becomes an empty one."""
+    if isinstance(texts, str | bytes):
+        raise InputError("Expected a list of texts, but got a single one: wrap it in a list.")
+    if len(shape := getattr(texts, "shape", ())) == 2:
+        if shape[1] != 1:
+            raise InputError(f"Expected one column of raw text, but got a table of {shape[1]} columns.")
+        texts = np.asarray(texts)[:, 0]
+    try:
+        if not isinstance(texts, pa.Array | pa.ChunkedArray):
+            texts = pa.array(texts, pa.large_string(), from_pandas=True)
+        strings = texts.cast(pa.large_string())
+    except (pa.ArrowException, UnicodeError) as error:
+        raise InputError(f"Expected a list of texts: {error}.") from None
+    if isinstance(strings, pa.ChunkedArray):
+        strings = strings.combine_chunks()
+    return strings.fill_null("") if strings.null_count else strings
+
+
+def buffers(strings: pa.LargeStringArray) -> tuple[Array, Array]:
+    """(UTF-8 bytes, offsets into them). The bytes are shared, and read-only."""
+    _, offsets, data = strings.buffers()
+    view = np.frombuffer(data or b"", np.uint8)
+    view.flags.writeable = False
+    return view, np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset).copy()
+
+
+def string_keys(strings: pa.LargeStringArray, salt: int = 0) -> Array:
+    """The 64-bit key of each string."""
+    return hash_strings(*buffers(strings), salt)

@@ -1,0 +1,86 @@
+"""A corpus as integers: text becomes ids once, and no later step makes an object per token."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from baseliner.nlp.kernel import Array
+from baseliner.nlp.keys import hash_sequences, merge, number
+from baseliner.nlp.text.characters import character_kinds
+from baseliner.nlp.text.scanner import join_spans, scan
+from baseliner.nlp.text.steps import TextSteps
+from baseliner.nlp.text.strings import Texts, as_strings, buffers, string_keys
+from baseliner.nlp.threads import in_parallel, offsets_of, shards
+
+SHARD_BYTES = 1 << 18
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Text `i` is `words[ids[offsets[i]:offsets[i + 1]]]`. Words are in order of first appearance."""
+
+    ids: Array  # int32
+    offsets: Array  # int64
+    words: pa.LargeStringArray
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> list[str]:
+        return self.words.take(self.ids[self.offsets[row] : self.offsets[row + 1]]).to_pylist()
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    def copies(self) -> Array:
+        """One id for each text, shared by texts with the same words in any case. Empty ones share none."""
+        import pyarrow.compute as pc
+
+        keys = hash_sequences(self.ids, self.offsets, string_keys(pc.utf8_lower(self.words)))
+        empty = np.flatnonzero(self.lengths == 0)
+        keys[empty] = empty
+        return number(keys, len(keys))[0]
+
+    def save(self, folder: Path) -> None:
+        ids = pa.LargeListArray.from_arrays(self.offsets, self.ids)
+        pq.write_table(pa.table({"ids": ids}), folder / "tokens.parquet", use_dictionary=False)
+        pq.write_table(pa.table({"word": self.words}), folder / "words.parquet", use_dictionary=False)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        ids = pq.ParquetFile(folder / "tokens.parquet").read()["ids"].combine_chunks()
+        words = pq.ParquetFile(folder / "words.parquet").read()["word"]
+        return cls(np.array(ids.values), np.array(ids.offsets), as_strings(words))
+
+
+def tokenize(texts: Texts, steps: TextSteps | None = None) -> Tokens:
+    """Split and normalise `texts`, shard by shard."""
+    steps = steps or TextSteps()
+    data, offsets = buffers(as_strings(texts))
+    character_table = character_kinds()
+
+    def scan_shard(shard: Array) -> tuple[Array, Array, Array, Array]:
+        keys, spans, lengths = scan(data, shard, character_table, steps.pretokenized)
+        ids, first = number(keys, len(keys) // 5)
+        return ids, keys[first], spans[first], lengths
+
+    ids, keys, spans, lengths = zip(*in_parallel(scan_shard, shards(offsets, SHARD_BYTES)), strict=True)
+    merged, first = merge(list(keys))
+    distinct = np.concatenate(spans)[first]
+
+    # Several raw forms may become one word, or none.
+    forms = as_strings(steps.apply(join_spans(data, distinct).tobytes().decode(), distinct[:, 2]))
+    kept = np.flatnonzero(np.diff(buffers(forms)[1]))
+    word_of = np.full(len(forms), -1, np.int32)
+    word_of[kept], first = number(string_keys(forms)[kept], len(kept))
+
+    all_ids = np.concatenate([word_of[new].take(old) for new, old in zip(merged, ids, strict=True)])
+    ends = offsets_of(np.concatenate(lengths))
+    if len(kept) < len(forms):
+        all_ids, ends = all_ids[all_ids >= 0], offsets_of(all_ids >= 0)[ends]
+    return Tokens(all_ids, ends, forms.take(kept[first]))

@@ -1,0 +1,1 @@
+"""The classify job: what each stage does for labelled documents."""
