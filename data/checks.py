@@ -81,12 +81,16 @@ class Suite:
         with _LOCK:
             context = gx.get_context(project_config=config, mode="ephemeral")
             asset = context.data_sources.add_pandas("baseliner").add_dataframe_asset("stage")
-            batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": pd.DataFrame(self.columns)})
+            batch = asset.add_batch_definition_whole_dataframe("all").get_batch(
+                {"dataframe": pd.DataFrame(self.columns)}
+            )
             validation = batch.validate(
                 gx.ExpectationSuite("stage", expectations=expectations),
                 result_format={"result_format": "SUMMARY", "partial_unexpected_count": SHOWN_ROWS},
             )
-        results: dict[str, Any] = {result["expectation_config"]["meta"]["id"]: result for result in validation.results}
+        results: dict[str, Any] = {
+            result["expectation_config"]["meta"]["id"]: result for result in validation.results
+        }
         return [self._finding(check, results[check.id]) for check in self.checks]
 
     def _finding(self, check: Check, outcome: Any) -> Finding:
@@ -101,8 +105,12 @@ class Suite:
             passed=passed,
             fatal=check.fatal,
             count=count,
-            message="" if passed else check.problem.replace("{}", f"{figure:,}" if type(figure) is int else str(figure), 1),
-            rows=[] if passed else self.describe([int(row) for row in result.get("partial_unexpected_index_list", [])]),
+            message=""
+            if passed
+            else check.problem.replace("{}", f"{figure:,}" if type(figure) is int else str(figure), 1),
+            rows=[]
+            if passed
+            else self.describe([int(row) for row in result.get("partial_unexpected_index_list", [])]),
         )
 
 
@@ -119,7 +127,10 @@ def run_suites(suites: Iterable[Suite]) -> list[Finding]:
 def stop_if_fatal(findings: list[Finding]) -> None:
     failed = [finding for finding in findings if not finding["passed"]]
     if fatal := next((finding for finding in failed if finding["fatal"]), None):
-        lines = [f"A data check failed ({fatal['id']}): {fatal['message']}", *(f"  {row}" for row in fatal["rows"])]
+        lines = [
+            f"A data check failed ({fatal['id']}): {fatal['message']}",
+            *(f"  {row}" for row in fatal["rows"]),
+        ]
         for finding in failed[: failed.index(fatal)]:  # often the cause
             lines += [finding["message"], *(f"  {row}" for row in finding["rows"][:5])]
         raise DataCheckError("\n".join(lines))
@@ -127,5 +138,7 @@ def stop_if_fatal(findings: list[Finding]) -> None:
 
 def excerpt(text: str, most: int = 80) -> str:
     """`text` on one line, shortened, with nothing that a terminal would act on."""
-    shown = "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in " ".join(text[: 4 * most].split()))
+    shown = "".join(
+        c if c.isprintable() or c in "\u200c\u200d" else " " for c in " ".join(text[: 4 * most].split())
+    )
     return shown if len(shown) <= most else shown[: most - 1] + "…"

@@ -10,7 +10,18 @@ TEXT_NAMES = (
     *("text", "texts", "sentence", "document", "review", "tweet", "message", "content", "body", "comment"),
     *("utterance", "review_text", "comment_text", "tweet_text", "sms"),
 )
-LABEL_NAMES = ("label", "labels", "class", "category", "target", "sentiment", "intent", "polarity", "gold", "y")
+LABEL_NAMES = (
+    "label",
+    "labels",
+    "class",
+    "category",
+    "target",
+    "sentiment",
+    "intent",
+    "polarity",
+    "gold",
+    "y",
+)
 _SAMPLE = 5000
 
 
@@ -25,7 +36,9 @@ def _sample(table: Table, column: int) -> list[str]:
 def _reads_like_text(cells: list[str]) -> bool:
     """Mostly distinct, and mostly of several words, or in a script that may have no spaces."""
     wordy = sum(any(map(str.isalpha, cell)) and (" " in cell.strip() or not cell.isascii()) for cell in cells)
-    return 2 * wordy > len(cells) and (2 * len(set(cells)) > len(cells) or sum(map(len, cells)) > 30 * len(cells))
+    return 2 * wordy > len(cells) and (
+        2 * len(set(cells)) > len(cells) or sum(map(len, cells)) > 30 * len(cells)
+    )
 
 
 def _reads_like_labels(cells: list[str]) -> bool:
@@ -33,7 +46,11 @@ def _reads_like_labels(cells: list[str]) -> bool:
 
 
 def _choose(
-    table: Table, option: str, names: tuple[str, ...], taken: Collection[int], fits: Callable[[list[str]], bool]
+    table: Table,
+    option: str,
+    names: tuple[str, ...],
+    taken: Collection[int],
+    fits: Callable[[list[str]], bool],
 ) -> int:
     free = [column for column in range(len(table.names)) if column not in taken]
     found = [column for column in table.matching(names[:1]) or table.matching(names) if column in free]
@@ -44,7 +61,9 @@ def _choose(
         return found[0]
     listed = ", ".join(repr(table.names[column][:40]) for column in (found or range(len(table.names)))[:20])
     cause = f"it could be any of {listed}" if found else f"the columns are {listed}"
-    raise InputError(f"Cannot tell which column of {table.source} holds the {names[0]}: {cause}. Name it with {option}.")
+    raise InputError(
+        f"Cannot tell which column of {table.source} holds the {names[0]}: {cause}. Name it with {option}."
+    )
 
 
 def text_column(table: Table, name: str | None, taken: Collection[int] = ()) -> int:
@@ -54,11 +73,15 @@ def text_column(table: Table, name: str | None, taken: Collection[int] = ()) -> 
     return _choose(table, "--text", TEXT_NAMES, {*taken, *labels}, _reads_like_text)
 
 
-def text_and_label(table: Table, text: str | None, label: str | None, taken: Collection[int]) -> tuple[int, int]:
+def text_and_label(
+    table: Table, text: str | None, label: str | None, taken: Collection[int]
+) -> tuple[int, int]:
     """`taken` columns have another job, and are not considered."""
     given = [table.find(label, "--label")] if label else []
     texts = text_column(table, text, [*taken, *given])
-    labels = given[0] if given else _choose(table, "--label", LABEL_NAMES, [*taken, texts], _reads_like_labels)
+    labels = (
+        given[0] if given else _choose(table, "--label", LABEL_NAMES, [*taken, texts], _reads_like_labels)
+    )
     if texts == labels:
         raise InputError(f"--text and --label both name the column '{table.names[texts]}' of {table.source}.")
     return texts, labels

@@ -47,7 +47,9 @@ def _rows(table: Table, reading: Reading, test: bool, scored: bool) -> pa.Table:
     optional = ["group", *(f"given {name}" for name in reading.predictions)]
     return pa.table(
         {
-            "file": pa.array(table.files).dictionary_encode() if table.files else repeated(table.source, size),
+            "file": pa.array(table.files).dictionary_encode()
+            if table.files
+            else repeated(table.source, size),
             "unit": repeated(table.unit, size),
             "place": np.asarray(table.places, np.int64),
             "test": np.full(size, test),
@@ -84,7 +86,9 @@ def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading:
         codes, names = sorted_codes(Spellings(groups).mend(groups).filter(kept))
         ungrouped = (codes == 0) & (names[:1] == [""])
         items["group"] = np.where(ungrouped, -1, codes)
-    given = {name: spellings.mend(rows[f"given {name}"].chunk(0)).filter(kept) for name in reading.predictions}
+    given = {
+        name: spellings.mend(rows[f"given {name}"].chunk(0)).filter(kept) for name in reading.predictions
+    }
     origin = rows.select(["file", "unit", "place", "test", "written"])
     for name, column in {"label": labels, "length": length, "kept": kept}.items():
         origin = origin.append_column(name, [column])

@@ -20,7 +20,10 @@ IMBALANCE = 4
 
 def _documents(corpus: Corpus, items: Array | list[int]) -> list[str]:
     items = np.asarray(items, np.int64)
-    texts, labels = corpus.texts["text"].take(items).to_pylist(), corpus.items["label"].take(items).to_pylist()
+    texts, labels = (
+        corpus.texts["text"].take(items).to_pylist(),
+        corpus.items["label"].take(items).to_pylist(),
+    )
     return [
         f"{where} [{excerpt(label)}]: {excerpt(text)}"
         for where, label, text in zip(corpus.where(items), labels, texts, strict=True)
@@ -36,15 +39,27 @@ def _row_suite(corpus: Corpus) -> Suite:
 
     def describe(rows: list[int]) -> list[str]:
         return [
-            f"{where}: {origin['written'][row].as_py()!r} is {origin['label'][row].as_py()!r}" if respelled[row] else where
+            f"{where}: {origin['written'][row].as_py()!r} is {origin['label'][row].as_py()!r}"
+            if respelled[row]
+            else where
             for row, where in zip(rows, corpus.where_read(rows), strict=True)
         ]
 
     return Suite(
         {"text": numbers(origin, "length"), "label": label_length, "respelled": respelled.astype(np.int8)},
         [
-            Check("empty-texts", "Every row has a text", "Rows dropped for an empty text: {}.", *within("text", 1)),
-            Check("missing-labels", "Every row has a label", "Rows dropped for a missing label: {}.", *within("label", 1)),
+            Check(
+                "empty-texts",
+                "Every row has a text",
+                "Rows dropped for an empty text: {}.",
+                *within("text", 1),
+            ),
+            Check(
+                "missing-labels",
+                "Every row has a label",
+                "Rows dropped for a missing label: {}.",
+                *within("label", 1),
+            ),
             Check(
                 "near-miss-labels",
                 "Each label is spelled one way",
@@ -92,7 +107,14 @@ def _class_suites(corpus: Corpus) -> Iterator[Suite]:
         ]
 
     rare = f"Rare classes, with fewer than {RARE_CLASS} training rows: {{}}. Their figures are unreliable."
-    checks = [Check("rare-classes", f"Each class has {RARE_CLASS} training rows or more", rare, *within("rows", RARE_CLASS))]
+    checks = [
+        Check(
+            "rare-classes",
+            f"Each class has {RARE_CLASS} training rows or more",
+            rare,
+            *within("rows", RARE_CLASS),
+        )
+    ]
     yield Suite({"rows": sizes}, checks, describe)
 
 
@@ -101,9 +123,13 @@ def _answer_suites(corpus: Corpus) -> Iterator[Suite]:
 
     test = numbers(corpus.items, "test")
     for name in corpus.given.column_names:
-        known = pc.is_in(corpus.given[name], pc.unique(corpus.items["label"])).to_numpy() | (test.any() & ~test)
+        known = pc.is_in(corpus.given[name], pc.unique(corpus.items["label"])).to_numpy() | (
+            test.any() & ~test
+        )
         problem = f"Answers that are missing or not a label: {{}}, from {name!r}. They count as wrong."
-        check = Check(f"answers of {name}", f"Every answer of {name!r} is a label", problem, *within("known", 1))
+        check = Check(
+            f"answers of {name}", f"Every answer of {name!r} is a label", problem, *within("known", 1)
+        )
         yield Suite({"known": known.astype(np.int8)}, [check], corpus.where)
 
 
@@ -138,7 +164,11 @@ def token_suites(corpus: Corpus, tokens: Tokens, copies: Array) -> Iterator[Suit
         ],
     )
     problem = "Documents emptied by preprocessing: {}. They are kept, and classified without any words."
-    yield Suite({"words": tokens.lengths}, [Check("emptied", "Preprocessing emptied no document", problem, *within("words", 1))], describe)
+    yield Suite(
+        {"words": tokens.lengths},
+        [Check("emptied", "Preprocessing emptied no document", problem, *within("words", 1))],
+        describe,
+    )
     yield copy_suite(corpus, copies, numbers(corpus.items, "stratum"), describe)
 
 

@@ -27,7 +27,14 @@ def size_suites(corpus: Corpus, schema: list[str]) -> Iterator[Suite]:
                 {"column_set": schema, "exact_match": False},
                 fatal=True,
             ),
-            Check("rows", "There are usable rows", f"No usable rows are left in {files}.", rows, {"min_value": 1}, True),
+            Check(
+                "rows",
+                "There are usable rows",
+                f"No usable rows are left in {files}.",
+                rows,
+                {"min_value": 1},
+                True,
+            ),
             Check(
                 "rows-add-up",
                 "Every row read is either used or counted as dropped",
@@ -47,16 +54,26 @@ def size_suites(corpus: Corpus, schema: list[str]) -> Iterator[Suite]:
     )
     test = numbers(items, "test")
     if numbers(corpus.origin, "test").any():
-        both = Check("sides", "Both training and test rows are left", "No usable rows are left in:", *within("rows", 1), True)
+        both = Check(
+            "sides",
+            "Both training and test rows are left",
+            "No usable rows are left in:",
+            *within("rows", 1),
+            True,
+        )
         sides = ["the training data", "the test data"]
-        yield Suite({"rows": np.bincount(test, minlength=2)}, [both], lambda rows: [sides[row] for row in rows])
+        yield Suite(
+            {"rows": np.bincount(test, minlength=2)}, [both], lambda rows: [sides[row] for row in rows]
+        )
     if "group" in items.column_names:
         problem = "Rows without a group: {}. Each counts as a group of its own."
         grouped = Check("groups", "Every row has a group", problem, *within("group", 0))
         yield Suite({"group": np.where(test, 0, numbers(items, "group"))}, [grouped], corpus.where)
 
 
-def copy_suite(corpus: Corpus, copies: Array, answers: Array, describe: Callable[[Array], list[str]]) -> Suite:
+def copy_suite(
+    corpus: Corpus, copies: Array, answers: Array, describe: Callable[[Array], list[str]]
+) -> Suite:
     """Duplicates, those whose gold `answers` disagree, and test items that are in the training data."""
     test = numbers(corpus.items, "test")
     order = np.argsort(copies, kind="stable")  # so that copies are listed together
@@ -66,7 +83,11 @@ def copy_suite(corpus: Corpus, copies: Array, answers: Array, describe: Callable
             "duplicates",
             "No text occurs twice",
             "Duplicate rows, equal to another after normalisation: {}. "
-            + ("The test file is scored as it is." if test.any() else "None is scored by a model trained on its copy."),
+            + (
+                "The test file is scored as it is."
+                if test.any()
+                else "None is scored by a model trained on its copy."
+            ),
             *within("copies", most=1),
         ),
         Check(
@@ -77,11 +98,17 @@ def copy_suite(corpus: Corpus, copies: Array, answers: Array, describe: Callable
         ),
     ]
     if test.any():
-        problem = "Test rows that overlap with the training data: {}. They are kept, and may flatter the scores."
-        checks.append(Check("overlap", "No test text is in the training data", problem, *within("seen", most=0)))
+        problem = (
+            "Test rows that overlap with the training data: {}. They are kept, and may flatter the scores."
+        )
+        checks.append(
+            Check("overlap", "No test text is in the training data", problem, *within("seen", most=0))
+        )
     seen = test * np.bincount(copies, weights=~test)[copies]
     columns = {"copies": np.bincount(copies)[copies], "variants": variants[copies], "seen": seen}
-    return Suite({name: column[order] for name, column in columns.items()}, checks, lambda rows: describe(order[rows]))
+    return Suite(
+        {name: column[order] for name, column in columns.items()}, checks, lambda rows: describe(order[rows])
+    )
 
 
 def result_suites(results: Mapping[str, Any], scored: Mapping[str, int], held_out: int) -> Iterator[Suite]:
@@ -115,4 +142,8 @@ def result_suites(results: Mapping[str, Any], scored: Mapping[str, int], held_ou
         {"column": "value"},
         fatal=True,
     )
-    yield Suite({"value": np.where(np.isinf(values), np.nan, values)}, [finite], lambda rows: [figures[row][0] for row in rows])
+    yield Suite(
+        {"value": np.where(np.isinf(values), np.nan, values)},
+        [finite],
+        lambda rows: [figures[row][0] for row in rows],
+    )

@@ -27,5 +27,7 @@ def read_clusters(path: str) -> dict[str, str]:
         elif len(fields) == 2:
             clusters.setdefault(fields[0].removesuffix(",") or ",", fields[1])
         elif line.strip():
-            raise InputError(f"{path}, line {number}: expected a word and its cluster, but found {line[:60]!r}.")
+            raise InputError(
+                f"{path}, line {number}: expected a word and its cluster, but found {line[:60]!r}."
+            )
     return clusters

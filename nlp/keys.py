@@ -85,7 +85,9 @@ def find(table: Array, keys: Array) -> Array:
 
 
 @kernel
-def _number_until_full(table: Array, keys: Array, ids: Array, first: Array, i: int, n: int) -> tuple[int, int]:
+def _number_until_full(
+    table: Array, keys: Array, ids: Array, first: Array, i: int, n: int
+) -> tuple[int, int]:
     while i < len(keys) and 2 * n < len(table):
         slot = slot_of(table, keys[i])
         if table[slot, 1] == 0:

@@ -44,11 +44,15 @@ def read_workbook(source: str, data: bytes, layout: Layout, expected: Collection
     written = {name: [row for row in rows if filled(row)] for name, rows in sheets.items()}
     tables = [name for name, rows in written.items() if any(filled(row) > 1 for row in rows)]
     named = [name for name, rows in written.items() if named_header(rows, expected) is not None]
-    choices = [layout.sheet] if layout.sheet else named or tables or [name for name in sheets if written[name]]
+    choices = (
+        [layout.sheet] if layout.sheet else named or tables or [name for name in sheets if written[name]]
+    )
     if not choices:
         raise InputError(f"{source} has no rows.")
     if len(choices) > 1:
-        raise InputError(f"{source} has tables on the sheets {', '.join(choices)}: pick one with --set sheet=NAME.")
+        raise InputError(
+            f"{source} has tables on the sheets {', '.join(choices)}: pick one with --set sheet=NAME."
+        )
     rows = sheets[choices[0]]
     table = to_table(source, rows, list(range(1, len(rows) + 1)), "row", expected, layout.header)
     table.notes.insert(0, f"sheet '{choices[0]}'")
@@ -63,7 +67,9 @@ def frame_to_parquet(frame: Any) -> bytes:
             return pa.array(series, from_pandas=True)
         except (pa.ArrowException, UnicodeError):  # mixed types
             cells = (None if gone else cell for cell, gone in zip(series, series.isna(), strict=True))
-            return Table("The DataFrame", [str(series.name)], [list(cells)], range(len(series)), "position").text(0)
+            return Table(
+                "The DataFrame", [str(series.name)], [list(cells)], range(len(series)), "position"
+            ).text(0)
 
     if hasattr(frame, "iloc") and frame.ndim == 2:
         table = pa.table([column(series) for _, series in frame.items()], names=[str(name) for name in frame])

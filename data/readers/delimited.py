@@ -75,7 +75,9 @@ def read_delimited(source: str, text: str, suffix: str, layout: Layout, expected
     def read(quoted: bool) -> Table | InputError:
         try:
             own = _trim_after_quotes(text, separator) if quoted else text
-            return to_table(source, *_parse(source, own, separator, quoted, skipped), "line", expected, layout.header)
+            return to_table(
+                source, *_parse(source, own, separator, quoted, skipped), "line", expected, layout.header
+            )
         except InputError as error:
             return error
 
@@ -100,7 +102,9 @@ def _spans_lines(table: Table) -> bool:
 
 def _always_quoted(table: Table) -> bool:
     """A column that is quoted throughout was written by a program that meant its quotes."""
-    return any(all(cell[:1] == cell[-1:] == '"' for cell in column[:-1] or column) for column in table.columns)
+    return any(
+        all(cell[:1] == cell[-1:] == '"' for cell in column[:-1] or column) for column in table.columns
+    )
 
 
 def _line_of(error: InputError) -> int:

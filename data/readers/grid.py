@@ -81,7 +81,9 @@ def to_table(
     data = [rows[i] for i in body]
     columns = [[row[column] for row in data] for column in range(width)]
     used = [column for column in range(width) if names[column] or any(map(str.strip, columns[column]))]
-    notes = [f"{count:,} {kind} {unit}{'s' * (count > 1)} passed over" for kind, count in passed.items() if count]
+    notes = [
+        f"{count:,} {kind} {unit}{'s' * (count > 1)} passed over" for kind, count in passed.items() if count
+    ]
     return Table(
         source,
         [names[column] or str(number) for number, column in enumerate(used, 1)],

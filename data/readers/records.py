@@ -62,7 +62,9 @@ def read_json(source: str, text: str) -> Table:
         raise InputError(f"{source} has no rows.")
     for record, place in zip(records, places, strict=True):
         if not isinstance(record, dict):
-            raise InputError(f'{source}, {unit} {place}: expected an object such as {{"text": …, "label": …}}.')
+            raise InputError(
+                f'{source}, {unit} {place}: expected an object such as {{"text": …, "label": …}}.'
+            )
     names = list(dict.fromkeys(key for record in records for key in record))
     return Table(source, names, [[record.get(name) for record in records] for name in names], places, unit)
 
@@ -73,7 +75,9 @@ def read_fasttext(source: str, text: str) -> Table:
     for place, line in enumerate(lines, 1):
         found = FASTTEXT_LABEL.findall(line)
         if len(set(found)) > 1:
-            raise InputError(f"{source}, line {place}: {len(found)} labels, but a text can have only one class.")
+            raise InputError(
+                f"{source}, line {place}: {len(found)} labels, but a text can have only one class."
+            )
         if line.strip():
             texts.append(FASTTEXT_LABEL.sub("", line).strip())
             labels.append(found[0] if found else "")

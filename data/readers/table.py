@@ -67,10 +67,14 @@ class Table:
         if not found and name.isdecimal() and 1 <= int(name) <= len(self.names):
             return int(name) - 1
         if not found:
-            raise InputError(f"{self.source} lacks the column for {option}. {unknown('column', name, self.names)}")
+            raise InputError(
+                f"{self.source} lacks the column for {option}. {unknown('column', name, self.names)}"
+            )
         if len(found) > 1:
             numbers = " and ".join(str(i + 1) for i in found)
-            raise InputError(f"In {self.source}, columns {numbers} are called '{name}': give {option} a number.")
+            raise InputError(
+                f"In {self.source}, columns {numbers} are called '{name}': give {option} a number."
+            )
         return found[0]
 
     def text(self, column: int) -> pa.LargeStringArray:

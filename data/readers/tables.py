@@ -39,7 +39,9 @@ def _class_folders(folder: Source, classes: dict[str, Source], layout: Layout) -
     texts, labels, files, encodings = [], [], [], {}
     for label, members in classes.items():
         inside = (members.members or {}).values()
-        if label.lower() in ("train", "test") and any(m.members or m.suffix in TABLE_SUFFIXES for m in inside):
+        if label.lower() in ("train", "test") and any(
+            m.members or m.suffix in TABLE_SUFFIXES for m in inside
+        ):
             raise InputError(f"{members.name} is a split, not a class: give the training folder, and --test.")
         for file in members.files():
             text, encoding = decode(file.content(), file.name, layout.encoding)
@@ -48,7 +50,11 @@ def _class_folders(folder: Source, classes: dict[str, Source], layout: Layout) -
             labels.append(label)
             files.append(file.name)
     loose = len(folder.members or {}) - len(classes)
-    notes = ["a folder per class", *encodings, *[f"{loose:,} files outside the class folders passed over"] * (loose > 0)]
+    notes = [
+        "a folder per class",
+        *encodings,
+        *[f"{loose:,} files outside the class folders passed over"] * (loose > 0),
+    ]
     return Table(folder.name, ["text", "label"], [texts, labels], [0] * len(texts), notes=notes, files=files)
 
 

@@ -71,7 +71,9 @@ class TextClassifier:
         from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
 
         text = InputTags(string=True, one_d_array=True, two_d_array=False)
-        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags(), input_tags=text)
+        return Tags(
+            "classifier", TargetTags(required=True), classifier_tags=ClassifierTags(), input_tags=text
+        )
 
     def _settings(self) -> tuple[TextSteps, Features, Learner]:
         if self.model not in LEARNERS:
@@ -99,7 +101,9 @@ class TextClassifier:
     def adopt(self, model: Model, keys: Array, labels: Array) -> Self:
         """Become `model`, which was fitted on columns `keys` with label codes that index `labels`."""
         used = np.flatnonzero(model.weighting.scale)
-        self.model_, self.keys_ = (model, keys) if len(used) == len(keys) else (model.restrict(used), keys[used])
+        self.model_, self.keys_ = (
+            (model, keys) if len(used) == len(keys) else (model.restrict(used), keys[used])
+        )
         self.classes_ = labels[model.classes].astype(object if labels.dtype.kind == "U" else labels.dtype)
         self._steps, self._features, _ = self._settings()
         self._table: Array | None = None
@@ -166,7 +170,9 @@ class TextClassifier:
             "weighting": model.weighting.scheme,
         }
         own = {field.name: getattr(model, field.name) for field in fields(model)[len(fields(Model)) :]}
-        save_model(Path(folder), "classify", description, {"keys": self.keys_, "scale": model.weighting.scale, **own})
+        save_model(
+            Path(folder), "classify", description, {"keys": self.keys_, "scale": model.weighting.scale, **own}
+        )
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:

@@ -39,7 +39,9 @@ def _exp(x: np.float32) -> np.float32:
 
 
 @step
-def _hinge_step(delta: Array, scores: Array, duals: Array, target: int, norms: Array, c: float, hard: bool) -> None:
+def _hinge_step(
+    delta: Array, scores: Array, duals: Array, target: int, norms: Array, c: float, hard: bool
+) -> None:
     """The exact minimum along each class's coordinate."""
     ridge, ceiling = (_0, c) if hard else (np.float32(0.5) / c, np.float32(np.inf))
     for k in range(len(delta)):
@@ -103,7 +105,9 @@ def _add_row(weights: Array, bias: Array, features: Rows, row: int, delta: Array
             if change != 0:
                 for j in range(start, stop):
                     column = columns[j]
-                    weights[column, k] += values[j] * change * (stretch[column, k] ** 2 if len(stretch) else _1)
+                    weights[column, k] += (
+                        values[j] * change * (stretch[column, k] ** 2 if len(stretch) else _1)
+                    )
 
 
 @kernel
@@ -183,7 +187,13 @@ class Problem:
     """
 
     def __init__(
-        self, features: Rows, targets: Array, terms: int, classes: int, loss: Loss, stretch: Array = NO_STRETCH
+        self,
+        features: Rows,
+        targets: Array,
+        terms: int,
+        classes: int,
+        loss: Loss,
+        stretch: Array = NO_STRETCH,
     ) -> None:
         self.features, self.stretch, self.loss = features, stretch, get_args(Loss).index(loss)
         self.targets = 1 - targets if classes == 2 else targets  # the lone column is the second class

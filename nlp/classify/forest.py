@@ -15,7 +15,9 @@ from baseliner.nlp.threads import offsets_of
 
 
 @kernel
-def _vote(features: Rows, terms: int, roots: Array, nodes: Array, limits: Array, leaves: Rows, classes: int) -> Array:
+def _vote(
+    features: Rows, terms: int, roots: Array, nodes: Array, limits: Array, leaves: Rows, classes: int
+) -> Array:
     votes = np.zeros((len(features.offsets) - 1, classes), np.float32)
     dense = np.zeros(terms + 1, np.float32)  # term -1, one that is absent, reads the spare 0 at the end
     for row in range(len(votes)):
@@ -41,8 +43,13 @@ class Trees(Model):
     leaf_shares: Array
 
     def margins(self, features: Rows) -> Array:
-        leaves, terms = Rows(self.leaf_offsets, self.leaf_classes, self.leaf_shares), len(self.weighting.scale)
-        return np.log(_vote(features, terms, self.roots, self.nodes, self.limits, leaves, len(self.classes)) + 1e-9)
+        leaves, terms = (
+            Rows(self.leaf_offsets, self.leaf_classes, self.leaf_shares),
+            len(self.weighting.scale),
+        )
+        return np.log(
+            _vote(features, terms, self.roots, self.nodes, self.limits, leaves, len(self.classes)) + 1e-9
+        )
 
     def is_whole(self) -> bool:
         size, inner = len(self.nodes), np.flatnonzero(self.nodes[:, 1] >= 0)

@@ -26,7 +26,9 @@ class LogisticRegression(Regularised):
     def objective(self) -> Loss:
         return "logistic"
 
-    def solve(self, problem: Problem, c: float, tolerance: float, seed: int, earlier: Solution | None) -> Solution:
+    def solve(
+        self, problem: Problem, c: float, tolerance: float, seed: int, earlier: Solution | None
+    ) -> Solution:
         if self.solver == "lbfgs":
             return _lbfgs(problem, c, tolerance, earlier)
         return super().solve(problem, c, tolerance, seed, earlier)

@@ -20,7 +20,9 @@ def _count_ratios(totals: Array, frequencies: Array, scale: Array, alpha: float,
         if scale[term] != 0 and frequencies[term] > 0:
             for k in range(np.uint64(len(balance))):
                 inside = np.float32(totals[term, first + k])
-                ratios[term, k] = balance[k] * (inside + alpha) / (np.float32(frequencies[term]) - inside + alpha)
+                ratios[term, k] = (
+                    balance[k] * (inside + alpha) / (np.float32(frequencies[term]) - inside + alpha)
+                )
     return ratios
 
 
@@ -57,7 +59,9 @@ class NbSvm(Svm):
         smoothed = self.smoothing * max(vocabulary, 1)
         balance = ((mass.sum() - mass + smoothed) / (mass + smoothed)).astype(np.float32)
         columns = balance[1:] if len(classes) == 2 else balance
-        ratios = _count_ratios(totals, sample.frequencies, weighting.scale, np.float32(self.smoothing), columns)
+        ratios = _count_ratios(
+            totals, sample.frequencies, weighting.scale, np.float32(self.smoothing), columns
+        )
         return np.log(ratios, out=ratios)
 
     def adjust(self, problem: Problem, solution: Solution) -> tuple[Array, Array]:

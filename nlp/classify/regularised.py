@@ -55,7 +55,9 @@ class Regularised(TermLearner):
         """The weights and bias to predict with."""
         return solution.weights, solution.bias
 
-    def solve(self, problem: Problem, c: float, tolerance: float, seed: int, earlier: Solution | None) -> Solution:
+    def solve(
+        self, problem: Problem, c: float, tolerance: float, seed: int, earlier: Solution | None
+    ) -> Solution:
         return problem.solve(c, tolerance, seed, earlier)
 
     def learn(self, sample: Sample) -> Model:
@@ -66,7 +68,9 @@ class Regularised(TermLearner):
 
         def problem_of(part: Sample) -> Problem:
             n, stretch = len(part.rows), self.stretch(part, sample.classes, design.weighting)
-            return Problem(design.features.part(0, n), targets[:n], design.width, classes, self.objective(), stretch)
+            return Problem(
+                design.features.part(0, n), targets[:n], design.width, classes, self.objective(), stretch
+            )
 
         whole = problem_of(sample)
         c, solution = self.c, None

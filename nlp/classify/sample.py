@@ -67,7 +67,11 @@ class Sample:
         if self.parent and 2 * len(self.rows) > len(self.parent.rows):
             inside = np.zeros(len(self.labels), bool)
             inside[self.rows] = True
-            totals, rows, sign = self.parent.totals(kind).copy(), self.parent.rows[~inside[self.parent.rows]], -1
+            totals, rows, sign = (
+                self.parent.totals(kind).copy(),
+                self.parent.rows[~inside[self.parent.rows]],
+                -1,
+            )
         else:
             shape = len(self.counts.keys), 1 if kind == "documents" else self.width
             totals, rows, sign = np.zeros(shape, np.int32), self.rows, 1

@@ -25,7 +25,9 @@ def soft_accuracy(scores: Array, targets: Array, balanced: bool) -> float:
     return float(np.average(credit, weights=1 / np.bincount(targets)[targets] if balanced else None))
 
 
-def climb(values: Iterable[float], attempt: Callable[[float], tuple[float, T]], gain: float) -> tuple[float, T]:
+def climb(
+    values: Iterable[float], attempt: Callable[[float], tuple[float, T]], gain: float
+) -> tuple[float, T]:
     """Try `values` in turn until the score rises by no more than `gain`: (the best, what its attempt left)."""
     values = iter(values)
     best = next(values)

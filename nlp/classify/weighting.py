@@ -30,11 +30,17 @@ def _weigh(weighed: Rows, matrix: Rows, rows: Array, turns: Array, scale: Array,
     for small in range(1, len(usual)):
         usual[small] = _frequency(small, scheme)
     for i in turns:
-        source, start, size = np.uint64(offsets[rows[i]]), np.uint64(ends[i]), np.uint64(ends[i + 1] - ends[i])
+        source, start, size = (
+            np.uint64(offsets[rows[i]]),
+            np.uint64(ends[i]),
+            np.uint64(ends[i + 1] - ends[i]),
+        )
         square = 0.0
         for j in range(size):
             column, count = columns[source + j], counts[source + j]
-            value = scale[column] * (usual[np.uint32(count)] if count < len(usual) else _frequency(count, scheme))
+            value = scale[column] * (
+                usual[np.uint32(count)] if count < len(usual) else _frequency(count, scheme)
+            )
             kept[start + j], values[start + j] = column, value
             square += value * value
         if scheme >= _TFIDF and square > 0:

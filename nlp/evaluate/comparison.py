@@ -26,7 +26,13 @@ def _summary(scores: Scores, folds: list[Array], primary: str, seed: int) -> dic
             interval = [max(mean - margin, 0.0), min(mean + margin, 1.0)]
         elif name == primary:
             interval = _middle(tests.bootstrap(scores, scores, name, ROUNDS, seed)[0])
-        summary[name] = {"mean": mean, "stderr": stderr, "folds": values.tolist(), "pooled": pooled, "interval": interval}
+        summary[name] = {
+            "mean": mean,
+            "stderr": stderr,
+            "folds": values.tolist(),
+            "pooled": pooled,
+            "interval": interval,
+        }
     return summary
 
 
@@ -35,7 +41,13 @@ def _middle(values: Array) -> list[float]:
 
 
 def _pair(
-    a: str, b: str, scores: Mapping[str, Scores], figures: Mapping[str, Any], metric: str, rounds: int, seed: int
+    a: str,
+    b: str,
+    scores: Mapping[str, Scores],
+    figures: Mapping[str, Any],
+    metric: str,
+    rounds: int,
+    seed: int,
 ) -> dict[str, Any]:
     only_a = int(np.sum(scores[a].right & ~scores[b].right))
     only_b = int(np.sum(scores[b].right & ~scores[a].right))
@@ -45,7 +57,10 @@ def _pair(
         _, p_folds, margin = tests.corrected_t(np.subtract(figures[a]["folds"], figures[b]["folds"]), ALPHA)
         interval = [difference - margin, difference + margin]
     else:
-        p_folds, interval = None, _middle(np.subtract(*tests.bootstrap(scores[a], scores[b], metric, ROUNDS, seed)))
+        p_folds, interval = (
+            None,
+            _middle(np.subtract(*tests.bootstrap(scores[a], scores[b], metric, ROUNDS, seed))),
+        )
     return {
         "a": a,
         "b": b,

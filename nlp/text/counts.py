@@ -70,7 +70,13 @@ def _spaceless(data: Array, offsets: Array, kinds: Array) -> Array:
 
 @kernel
 def _occurrences(
-    ids: Array, offsets: Array, word_keys: Array, spaceless: Array, ngrams: int, starts: Array, term_keys: Array
+    ids: Array,
+    offsets: Array,
+    word_keys: Array,
+    spaceless: Array,
+    ngrams: int,
+    starts: Array,
+    term_keys: Array,
 ) -> tuple[Array, Array, Array]:
     """Every term occurrence in text order: (keys, origins, row offsets).
 

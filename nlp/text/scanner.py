@@ -73,7 +73,11 @@ def _word_end(data: Array, i: int, stop: int, kinds: Array) -> tuple[int, int]:
 def _url_end(data: Array, i: int, stop: int, kinds: Array) -> int:
     """The end of a URL at `i`, less the punctuation that closes its sentence; `i` if there is none."""
     end = i
-    if _follows(data, i, stop, b"http://") or _follows(data, i, stop, b"https://") or _follows(data, i, stop, b"www."):
+    if (
+        _follows(data, i, stop, b"http://")
+        or _follows(data, i, stop, b"https://")
+        or _follows(data, i, stop, b"www.")
+    ):
         while True:
             point, after = decode(data, i, stop)
             kind = kinds[point]
@@ -95,7 +99,9 @@ def _emoticon_end(data: Array, i: int, stop: int, kinds: Array) -> int:
             end = mouth + 1
     elif _follows(data, i, stop, b"<3"):
         end = i + 2
-    elif _follows(data, i, stop, b"</3") or _follows(data, i, stop, b"^_^") or _follows(data, i, stop, b"-_-"):
+    elif (
+        _follows(data, i, stop, b"</3") or _follows(data, i, stop, b"^_^") or _follows(data, i, stop, b"-_-")
+    ):
         end = i + 3
     return i if _in_word(data, end, stop, kinds) else end
 
@@ -117,7 +123,11 @@ def _cluster_end(data: Array, i: int, stop: int, kinds: Array) -> int:
 def _sign_end(data: Array, i: int, start: int, stop: int, kinds: Array) -> tuple[int, int]:
     """A token that starts with punctuation or a symbol."""
     point, after = decode(data, i, stop)
-    if point == 64 and _in_word(data, after, stop, kinds) and (i == start or data[i - 1] < 48 or data[i - 1] > 122):
+    if (
+        point == 64
+        and _in_word(data, after, stop, kinds)
+        and (i == start or data[i - 1] < 48 or data[i - 1] > 122)
+    ):
         while _in_word(data, after, stop, kinds):
             after = decode(data, after, stop)[1]
         return after, HANDLE

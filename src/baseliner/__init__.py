@@ -1,0 +1,32 @@
+"""Strong classical NLP baselines, and whether the differences between them are real."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from baseliner.flows.api import Run, run
+    from baseliner.nlp.classify.classifier import TextClassifier
+    from baseliner.nlp.errors import InputError
+    from baseliner.tasks.jobs import load_model as load
+
+__all__ = ["InputError", "Run", "TextClassifier", "load", "run"]
+
+# Each name is imported on first use, so that `import baseliner` costs nothing.
+_HOMES = {
+    "InputError": ("nlp.errors", "InputError"),
+    "Run": ("flows.api", "Run"),
+    "TextClassifier": ("nlp.classify.classifier", "TextClassifier"),
+    "load": ("tasks.jobs", "load_model"),
+    "run": ("flows.api", "run"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'baseliner' has no attribute '{name}'")
+    module, member = _HOMES[name]
+    return getattr(import_module(f"baseliner.{module}"), member)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,87 @@
+"""From settings to a plan. All that can be wrong with them is found here, before any server or stage starts."""
+
+import glob
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from baseliner.flows.settings import Settings
+from baseliner.nlp.errors import InputError, unknown
+from baseliner.nlp.options import distribute
+from baseliner.nlp.threads import thread_count
+from baseliner.tasks.job import Job
+from baseliner.tasks.jobs import DEFAULT_JOB, part_of
+from baseliner.tasks.plan import STAGE_GROUPS, Plan
+from baseliner.tasks.publish import check_destination
+from baseliner.tasks.splitting import Splitting
+from baseliner.tasks.workspace import Workspace
+
+
+def _paths(patterns: Sequence[str]) -> tuple[Path, ...]:
+    """A name that is no file's is tried as a pattern, such as `data/*.csv`."""
+    paths = []
+    for pattern in patterns:
+        path = Path(pattern).expanduser()
+        found = [path] if pattern and path.exists() else [Path(name) for name in sorted(glob.glob(str(path)))]
+        if not pattern or not found:
+            raise InputError(f"There is no file or folder '{pattern}'.")
+        paths += [path.absolute() for path in found]
+    return tuple(paths)
+
+
+def _slug(name: str) -> str:
+    """Fit for a folder name and a Prefect artifact key."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    return re.sub(r"[^a-z0-9]+", "-", plain)[:60].strip("-") or "experiment"
+
+
+def _job_values(settings: Settings, job: Job) -> dict[str, Any]:
+    """The job's own settings, flat: a model's table `svm = {c = 1}` is `svm.c`."""
+    values: dict[str, Any] = {}
+    for key, value in (settings.model_extra or {}).items():
+        if key in job.learners and isinstance(value, dict):
+            values = {f"{key}.{inner}": own for inner, own in value.items()} | values
+        else:
+            values[key] = str(value) if key in job.file_settings else value
+    return values
+
+
+def make_plan(settings: Settings) -> Plan:
+    job: Job = part_of(settings.job or DEFAULT_JOB, "job")
+    models, metric = (
+        list(dict.fromkeys(settings.models or job.default_models)),
+        settings.metric or job.metrics[0],
+    )
+    for model in models:
+        if model not in job.learners:
+            raise unknown("model", model, job.learners)
+    if metric not in job.metrics:
+        raise unknown("metric", metric, job.metrics)
+    stages = dict(zip(STAGE_GROUPS, (job.reading, job.preprocessing, job.counting), strict=True))
+    values = job.expand(_job_values(settings, job), metric)
+    groups = distribute(values, {**stages, **job.learners}, (*Settings.model_fields, *job.file_settings))
+    if clashes := set(getattr(groups["reading"], "predictions", ())) & set(models):
+        raise InputError(f"The column '{min(clashes)}' has the name of a model in this run: rename it.")
+    thread_count()
+
+    inputs, workspace = _paths(settings.input), Workspace.current()
+    name = _slug(settings.name or inputs[0].name.partition(".")[0])
+    out = Path(settings.out).expanduser().resolve() if settings.out else workspace.new_run(name)
+    check_destination(out, models)
+    return Plan(
+        job=job.name,
+        name=name,
+        workspace=workspace,
+        inputs=inputs,
+        tests=_paths(settings.test),
+        out=out,
+        metric=metric,
+        splitting=Splitting(
+            settings.folds or job.default_folds, bool(settings.folds), settings.split, settings.seed
+        ),
+        groups={group: groups[group] for group in (*stages, *models)},
+        typed=settings.typed(),
+        command=settings.command(),
+    )

@@ -1,0 +1,3 @@
+from baseliner.flows.cli import main
+
+main()

@@ -1,0 +1,35 @@
+"""Scores from a table of `gold` and `predicted` labels."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from baseliner.data.corpus import Corpus, sorted_codes
+from baseliner.nlp.evaluate.classes import class_scores, per_class
+from baseliner.nlp.evaluate.scores import Scores
+from baseliner.nlp.kernel import Array
+
+
+def label_codes(outcomes: pa.Table) -> tuple[Array, Array, list[str]]:
+    """(gold, predicted, the labels in the gold column). Any other prediction is -1."""
+    import pyarrow.compute as pc
+
+    gold, labels = sorted_codes(outcomes["gold"])
+    found = pc.index_in(outcomes["predicted"].cast(pa.large_string()), pa.array(labels, pa.large_string()))
+    return gold, np.array(found.fill_null(-1), np.int64), labels
+
+
+def score(outcomes: pa.Table) -> Scores:
+    gold, predicted, labels = label_codes(outcomes)
+    return class_scores(gold, predicted, len(labels))
+
+
+def describe_model(outcomes: pa.Table) -> dict[str, Any]:
+    gold, predicted, labels = label_codes(outcomes)
+    return {"classes": per_class(class_scores(gold, predicted, len(labels)).totals(), labels)}
+
+
+def describe_data(corpus: Corpus) -> dict[str, Any]:
+    codes, labels = sorted_codes(corpus.items["label"])
+    return {"labels": dict(zip(labels, np.bincount(codes).tolist(), strict=True))}

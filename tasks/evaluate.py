@@ -1,0 +1,84 @@
+"""The evaluate stage: every score and test, and every prediction in one table."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from baseliner.data.corpus import Corpus, numbers, read_parquet
+from baseliner.nlp.evaluate.comparison import compare
+from baseliner.nlp.saved import read_json, write_json
+from baseliner.tasks.job import Job
+from baseliner.tasks.shared import shared
+from baseliner.tasks.splitting import Splitting
+from baseliner.tasks.train import OUTCOMES, TRAINING
+
+FORMAT = 1
+RESULTS, PREDICTIONS = "results.json", "predictions.parquet"
+
+
+def read_outcomes(corpus: Corpus, trained: Mapping[str, Path]) -> dict[str, pa.Table]:
+    """Of the trained models, and of outside systems on the same items."""
+    outcomes = {name: shared(read_parquet, folder / OUTCOMES) for name, folder in trained.items()}
+    items = next(iter(outcomes.values())).select(["item", "fold", "gold"])
+    for name in corpus.given.column_names:
+        outcomes[name] = items.append_column("predicted", corpus.given[name].take(items["item"]))
+    return outcomes
+
+
+def _write_predictions(corpus: Corpus, outcomes: Mapping[str, pa.Table], path: Path) -> None:
+    def spelled_out(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        flat = pa.types.is_dictionary(column.type) or pa.types.is_large_string(column.type)
+        return column.cast(pa.string()) if flat else column
+
+    tables = [
+        pa.table(
+            {
+                "row": corpus.items["row"].take(table["item"]),
+                "fold": table["fold"],
+                "model": pa.repeat(name, len(table)),
+                "gold": spelled_out(table["gold"]),
+                "predicted": spelled_out(table["predicted"]),
+            }
+        )
+        for name, table in outcomes.items()
+    ]
+    pq.write_table(pa.concat_tables(tables), path)
+
+
+def evaluate(
+    job: Job, corpus: Corpus, trained: Mapping[str, Path], metric: str, splitting: Splitting, out: Path
+) -> None:
+    outcomes = read_outcomes(corpus, trained)
+    fold_of = numbers(next(iter(outcomes.values())), "fold")
+    compared = compare(
+        {name: job.score(table) for name, table in outcomes.items()}, fold_of, metric, splitting.seed
+    )
+    training = {name: read_json(folder / TRAINING) for name, folder in trained.items()}
+    for name, entry in compared["models"].items():
+        entry |= job.describe_model(outcomes[name])
+        entry |= {key: training[name][key] if name in training else None for key in ("tuned", "curve")}
+    split = {
+        "kind": "test-file"
+        if numbers(corpus.items, "test").any()
+        else "hold-out"
+        if splitting.shares
+        else "k-fold",
+        "folds": int(np.max(fold_of)) + 1,
+        "shares": splitting.shares,
+        "grouped": "group" in corpus.items.column_names,
+        "scored": len(fold_of),
+        "copies_left_out": next(iter(training.values()))["copies_left_out"],
+    }
+    data = {
+        "rows": len(corpus.items),
+        "dropped": len(corpus.origin) - len(corpus.items),
+        **job.describe_data(corpus),
+    }
+    head = {key: compared.pop(key) for key in ("metric", "best", "tied", "verdict")}
+    write_json(
+        out / RESULTS, {"format": FORMAT, "job": job.name, **head, "data": data, "split": split, **compared}
+    )
+    _write_predictions(corpus, outcomes, out / PREDICTIONS)

@@ -1,0 +1,92 @@
+"""What a kind of problem must tell the pipeline. The pipeline itself knows no job by name."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import pyarrow as pa
+
+from baseliner.data.checks import Suite
+from baseliner.data.corpus import Corpus
+from baseliner.data.source import Source
+from baseliner.nlp.evaluate.folds import Fold
+from baseliner.nlp.evaluate.scores import Scores
+from baseliner.nlp.options import Options
+
+COPIES = "copies.parquet"
+"""Preprocessing writes this beside its own files: a column `copy`, equal for duplicate items."""
+
+
+class Folders(NamedTuple):
+    """The outputs of the first three stages."""
+
+    corpus: Path
+    tokens: Path
+    counts: Path
+
+
+class Fitted(Protocol):
+    @property
+    def tuned(self) -> Mapping[str, Any]:
+        """The learner's settings that tuning chose."""
+
+
+class Dataset(Protocol):
+    """A counted corpus, ready for any model and fold."""
+
+    def fit(self, learner: Any, fold: Fold) -> Any:
+        """A `Fitted` model that depends on nothing outside `fold.train`."""
+
+    def outcomes(self, model: Any, fold: Fold) -> pa.Table:
+        """A row for each of `fold.test`: `gold`, `predicted`, and whatever the job's report wants."""
+
+    def save(self, model: Any, name: str, options: Mapping[str, Any], folder: Path) -> None: ...
+
+
+class Predictor(Protocol):
+    def records(self, texts: Any) -> list[dict[str, Any]]:
+        """What `baseliner predict` prints for each line."""
+
+
+class Evidence(NamedTuple):
+    """What a job's part of the report is made from."""
+
+    folders: Folders
+    results: Mapping[str, Any]
+    outcomes: Mapping[str, pa.Table]
+    models: Mapping[str, Path]
+
+
+@dataclass(frozen=True)
+class Job:
+    """Each stage's function lives in a module of its own, whose imports decide when its cache is stale."""
+
+    name: str
+    item: str
+    learners: Mapping[str, type[Options]]
+    default_models: tuple[str, ...]
+    default_folds: int
+    metrics: tuple[str, ...]
+    """Those that can rank the models; the first is the default."""
+
+    reading: type[Options]
+    preprocessing: type[Options]
+    counting: type[Options]
+    expand: Callable[[dict[str, Any], str], dict[str, Any]]
+    """From (the user's flat settings, the metric) to those of the groups above: files are read here."""
+    file_settings: tuple[str, ...]
+
+    ingest: Callable[[Sequence[Source], Sequence[Source], Any, Path], None]
+    preprocess: Callable[[Corpus, Any, Path], None]
+    count: Callable[[Path, Any, Any, Path], None]
+    """(tokens folder, preprocessing options, counting options, output folder)"""
+    corpus_suites: Callable[[Corpus], Iterable[Suite]]
+    token_suites: Callable[[Corpus, Path], Iterable[Suite]]
+    count_suites: Callable[[Folders, Any], Iterable[Suite]]
+    dataset: Callable[[Folders, int], Dataset]
+    score: Callable[[pa.Table], Scores]
+    describe_data: Callable[[Corpus], dict[str, Any]]
+    describe_model: Callable[[pa.Table], dict[str, Any]]
+    sections: Callable[[Evidence], dict[str, Any]]
+    """Values for the job's report templates, with their names under `templates`."""

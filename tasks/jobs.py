@@ -1,0 +1,47 @@
+"""The jobs, by name. Each is imported only when it is used."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from baseliner.nlp.errors import InputError, unknown
+from baseliner.nlp.saved import describe_model, read_json
+
+
+class Listing(NamedTuple):
+    job: str
+    model: str
+    demo: str
+
+
+JOBS = {
+    "classify": Listing(
+        "baseliner.tasks.classify.job:JOB",
+        "baseliner.nlp.classify.classifier:TextClassifier",
+        "baseliner.data.demo:classify",
+    ),
+}
+DEFAULT_JOB = "classify"
+
+
+def part_of(job: str, part: str) -> Any:
+    """One of the things in a job's `Listing`."""
+    if job not in JOBS:
+        raise unknown("job", job, JOBS)
+    module, _, name = getattr(JOBS[job], part).partition(":")
+    return getattr(import_module(module), name)
+
+
+def load_model(folder: str | Path) -> Any:
+    """The model in `folder`, or the best one of the run there."""
+    folder = Path(folder).expanduser()
+    if (folder / "results.json").is_file():
+        try:
+            ranking = list(read_json(folder / "results.json")["models"])
+        except (ValueError, KeyError, TypeError):
+            raise InputError(
+                f"{folder / 'results.json'} is damaged: name a model under {folder / 'models'}."
+            ) from None
+        saved = (folder / "models" / name for name in ranking)  # an outside system has no folder
+        folder = next((model for model in saved if model.is_dir()), folder)
+    return part_of(describe_model(folder)["job"], "model").load(folder)

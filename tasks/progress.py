@@ -1,0 +1,27 @@
+"""Where stages say how far they are. Nothing is shown unless the caller listens."""
+
+from contextvars import ContextVar
+
+
+class Progress:
+    """The silent listener. Its methods are called from many threads."""
+
+    def note(self, message: str) -> None:
+        """Something that was inferred, mended or found."""
+
+    def started(self, stage: str) -> None: ...
+
+    def advanced(self, stage: str, done: int, total: int) -> None: ...
+
+    def finished(self, stage: str, cached: bool, seconds: float) -> None: ...
+
+
+_listener: ContextVar[Progress | None] = ContextVar("progress", default=None)
+
+
+def listen(listener: Progress) -> None:
+    _listener.set(listener)
+
+
+def progress() -> Progress:
+    return _listener.get() or Progress()

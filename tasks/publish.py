@@ -1,0 +1,108 @@
+"""The run folder, and its manifest."""
+
+import os
+import platform
+import shutil
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from baseliner.nlp.errors import InputError
+from baseliner.nlp.saved import read_json, write_json
+from baseliner.nlp.threads import thread_count
+from baseliner.tasks.fingerprint import library_version
+from baseliner.tasks.plan import Plan
+from baseliner.tasks.store import Entry, building
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+# In the order that they are put in place: a folder with a manifest is complete.
+RUN_FILES = ("models", "predictions.parquet", "results.json", "report.html", "report.md", MANIFEST)
+_LIBRARIES = (
+    *("baseliner", "prefect", "great_expectations", "numpy", "scipy", "numba", "pyarrow", "pandas"),
+    *("scikit-learn", "pystemmer", "regex"),
+)
+
+
+def _earlier_models(out: Path) -> list[str] | None:
+    """The models of the run in `out`, if there is one."""
+    try:
+        manifest = read_json(out / MANIFEST)
+        return [Path(name).name for name in manifest["settings"]["models"]] if manifest["stages"] else None
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def check_destination(out: Path, models: Sequence[str]) -> None:
+    """An earlier run may be replaced, but nothing else may."""
+    existing = next(path for path in (out, *out.parents) if path.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(f"Cannot write the run to {out}: {existing} is not a folder that you can write to.")
+    earlier = _earlier_models(out)
+    wanted = [f"models/{name}" for name in models if name not in (earlier or ())]
+    clashes = [name for name in [*wanted, *RUN_FILES[1:] * (earlier is None)] if (out / name).exists()]
+    if clashes:
+        raise InputError(f"{out} holds {', '.join(clashes)}, which no earlier run wrote. Give another --out.")
+
+
+def versions() -> dict[str, str | None]:
+    return {"python": platform.python_version(), **{name: library_version(name) for name in _LIBRARIES}}
+
+
+def manifest(plan: Plan, stages: Sequence[Entry], findings: list[Any], started: float) -> dict[str, Any]:
+    """The first of `stages` is the corpus."""
+    groups = {"reading": plan.reading, "preprocessing": plan.preprocessing, "counting": plan.counting}
+    store = plan.workspace.store.root
+    tables = [path.parent for path in (*plan.inputs, *plan.tests) if path.is_relative_to(store)]
+    return {
+        "format": FORMAT,
+        "name": plan.name,
+        "job": plan.job_name,
+        "seed": plan.splitting.seed,
+        "command": plan.command,
+        "inputs": stages[0].facts,
+        "kept": [folder.relative_to(store).as_posix() for folder in (stages[0].folder, *tables)],
+        "settings": {
+            **plan.typed,
+            "job": plan.job_name,
+            "models": list(plan.learners),
+            "metric": plan.metric,
+        },
+        "resolved": {name: group.model_dump(mode="json") for name, group in (groups | plan.learners).items()},
+        "versions": versions(),
+        "machine": {
+            "platform": platform.platform(),
+            "processor": platform.machine(),
+            "threads": thread_count(),
+        },
+        "started": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(started)),
+        "seconds": round(time.time() - started, 3),
+        "stages": [{"name": s.name, "cached": s.cached, "seconds": round(s.seconds, 3)} for s in stages],
+        "fit_seconds": {
+            s.name.removeprefix("train "): s.facts["fit_seconds"] for s in stages if s.name[:6] == "train "
+        },
+        "checks": findings,
+    }
+
+
+def write_run(
+    out: Path, files: Sequence[Path], models: Mapping[str, Path], described: Mapping[str, Any]
+) -> None:
+    """Everything is copied before anything is replaced, so a failure leaves an earlier run as it was."""
+    exists = out.exists()
+    with building(out / MANIFEST if exists else out) as partial:
+        for file in files:
+            shutil.copyfile(file, partial / file.name)
+        for name, folder in models.items():
+            shutil.copytree(folder, partial / "models" / name)
+        write_json(partial / MANIFEST, described)
+        if not exists:
+            partial.rename(out)
+            return
+        check_destination(out, list(models))
+        for name in _earlier_models(out) or ():
+            shutil.rmtree(out / "models" / name, ignore_errors=True)
+        (out / "models").mkdir(exist_ok=True)
+        for name in [*(f"models/{name}" for name in models), *RUN_FILES[1:]]:
+            (partial / name).replace(out / name)

@@ -1,0 +1,43 @@
+"""The report: one page that needs no network and runs no script, and the same in Markdown."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from baseliner.nlp.evaluate.comparison import metric_title
+from baseliner.tasks.report import charts, wording
+
+REPORTS = ("report.html", "report.md")
+SUMMARY = "summary.md"
+
+
+def _environment(kind: str) -> Any:
+    import jinja2
+
+    def escaped(value: Any) -> Any:
+        return value if hasattr(value, "__html__") else wording.markdown_text(value)
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent.parent),
+        autoescape=kind == "html",
+        finalize=escaped if kind == "md" else None,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    named = (wording.percent, wording.signed_points, wording.p_value, wording.duration, wording.outcome)
+    environment.filters |= {
+        function.__name__: function for function in (*named, wording.split_method, metric_title)
+    }
+    environment.filters["thousands"] = "{:,}".format
+    return environment
+
+
+def write_report(values: Mapping[str, Any], out: Path) -> None:
+    results = values["results"]
+    values = {**values, "board": charts.leaderboard(results), "curve": charts.learning_curve(results)}
+    environments = {kind: _environment(kind) for kind in ("html", "md")}
+    for name in (*REPORTS, SUMMARY):
+        template = environments[name.partition(".")[2]].get_template(f"report/{name}.jinja")
+        (out / name).write_text(template.render(values), encoding="utf-8")

@@ -1,0 +1,47 @@
+"""How figures and splits are put into words, alike on the page, in Markdown and in the terminal."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+_MARKDOWN = re.compile(r"([\\`*_\[\]|~#$!]|(?<=:)/|(?<=www)\.|@)")
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%"
+
+
+def signed_points(gap: float) -> str:
+    return f"{100 * gap:+.1f}".replace("-", "−")
+
+
+def p_value(p: float | None) -> str:
+    return "–" if p is None else "<0.0001" if p < 0.0001 else f"{p:.2g}" if p < 0.01 else f"{p:.3f}"
+
+
+def duration(seconds: float | None) -> str:
+    return "–" if seconds is None else f"{1000 * seconds:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
+
+
+def markdown_text(value: Any) -> str:
+    """`value` as text that Markdown will not read as markup, a link or HTML."""
+    text = re.sub(r"[\r\n]+", " ", str(value)).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return _MARKDOWN.sub(r"\\\1", text)
+
+
+def outcome(pair: Mapping[str, Any]) -> str:
+    if pair["significant"]:
+        return f"{pair['a']} is better"
+    if not pair["only_a"] + pair["only_b"] and not pair["difference"]:
+        return "no disagreements"
+    return "cannot be told apart"
+
+
+def split_method(split: Mapping[str, Any]) -> str:
+    if split["kind"] == "k-fold":
+        method = f"{split['folds']}-fold cross-validation"
+    elif split["kind"] == "hold-out":
+        method = f"a {'/'.join(f'{share:g}' for share in split['shares'])} split, with {split['scored']:,} held out"
+    else:
+        return f"a test set of {split['scored']:,}"
+    return method + ", keeping each group together" * split["grouped"]

@@ -1,0 +1,61 @@
+"""Which items train and which are scored."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from baseliner.data.corpus import Corpus, numbers, read_parquet
+from baseliner.nlp.errors import InputError
+from baseliner.nlp.evaluate.folds import Fold, hold_out, k_fold
+from baseliner.nlp.kernel import Array
+from baseliner.tasks.job import COPIES
+from baseliner.tasks.shared import shared
+
+
+class Splitting(NamedTuple):
+    """A test file, where the corpus has one, overrides the rest; then `shares`; then `folds`."""
+
+    folds: int
+    insist: bool  # the user chose `folds`, so it is not lowered to suit a tiny corpus
+    shares: tuple[float, ...] | None
+    seed: int
+
+
+def read_copies(tokens: Path) -> Array:
+    return numbers(read_parquet(tokens / COPIES), "copy")
+
+
+def read_units(corpus: Path, tokens: Path) -> Array:
+    """What must stay on one side of any split: the user's groups, or else sets of duplicates."""
+    items, copies = shared(Corpus, corpus).items, shared(read_copies, tokens)
+    if "group" not in items.column_names:
+        return copies
+    groups = numbers(items, "group")
+    return np.where(groups >= 0, groups, groups.max() + 1 + copies)
+
+
+def make_folds(corpus: Path, tokens: Path, splitting: Splitting) -> list[Fold]:
+    items, copies = shared(Corpus, corpus).items, shared(read_copies, tokens)
+    test, strata = numbers(items, "test"), numbers(items, "stratum")
+    if test.any():
+        return [Fold(np.flatnonzero(~test), np.flatnonzero(test))]
+    units, grouped = shared(read_units, corpus, tokens), "group" in items.column_names
+    available = np.count_nonzero(np.bincount(units))
+    parts = len(splitting.shares) if splitting.shares else splitting.folds
+    if parts > available and (splitting.shares or splitting.insist or grouped or available < 2):
+        fix = f"Use --folds {available} or fewer." if available > 1 else "There is nothing to hold out."
+        raise InputError(
+            f"{parts} {'parts' if splitting.shares else 'folds'} need at least as many "
+            f"{'groups' if grouped else 'distinct items'}, but there {'are' if available > 1 else 'is'} "
+            f"only {available}. {fix}"
+        )
+    if splitting.shares:
+        folds = [hold_out(units, copies, strata, splitting.shares, splitting.seed)]
+    else:
+        folds = k_fold(units, copies, strata, min(parts, available), splitting.seed)
+    if not all(len(fold.train) for fold in folds):
+        raise InputError(
+            "Nothing is left to train on: every item outside a held-out group is a copy of one in it."
+        )
+    return folds

@@ -1,0 +1,226 @@
+"""One thin Prefect task for each stage. The store, not Prefect, decides what is cached."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from prefect import task
+from prefect.artifacts import create_markdown_artifact
+from prefect.cache_policies import NO_CACHE
+from prefect.states import Completed
+
+from baseliner.data.checks import Finding, Suite, stop_if_fatal
+from baseliner.data.corpus import ITEMS, READING, TEXTS, Corpus
+from baseliner.data.source import Source
+from baseliner.nlp.saved import read_json
+from baseliner.tasks import check, evaluate, publish, train
+from baseliner.tasks.fingerprint import fingerprint
+from baseliner.tasks.job import Evidence, Folders
+from baseliner.tasks.plan import Plan
+from baseliner.tasks.progress import progress
+from baseliner.tasks.report import render
+from baseliner.tasks.shared import shared
+from baseliner.tasks.store import Entry
+
+
+def _stage(name: str, run_name: str | None = None) -> Callable[[Callable[..., Any]], Any]:
+    return task(name=name, task_run_name=run_name or name, cache_policy=NO_CACHE, persist_result=False)
+
+
+def _fetch(
+    plan: Plan,
+    name: str,
+    code: Iterable[Any],
+    inputs: Sequence[Entry],
+    settings: Any,
+    build: Callable[[Path], Any],
+) -> Entry:
+    """`code` lists the functions that `build` calls; with `inputs` and `settings` it makes the key."""
+
+    def announced(out: Path) -> Any:
+        progress().started(name)
+        return build(out)
+
+    source = fingerprint([part.__module__ for part in code], alone=[__name__])
+    entry = plan.workspace.store.fetch(
+        name, [name, source, [entry.files for entry in inputs], settings], announced
+    )
+    progress().finished(name, entry.cached, entry.seconds)
+    return entry
+
+
+def _state(entry: Entry, value: Any = None) -> Any:
+    value = entry if value is None else value
+    return Completed(name="Cached", data=value) if entry.cached else value
+
+
+def _corpus(entry: Entry) -> Corpus:
+    return shared(Corpus, entry.folder)
+
+
+def _shown(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+@_stage("ingest")
+def ingest(plan: Plan) -> Any:
+    sources, tests = (
+        [Source.read(path, _shown(path)) for path in paths] for paths in (plan.inputs, plan.tests)
+    )
+    listed = [
+        {"path": source.name, "sha256": source.sha256(), "test": source in tests}
+        for source in sources + tests
+    ]
+
+    def build(out: Path) -> Any:
+        plan.job.ingest(sources, tests, plan.reading, out)
+        return listed
+
+    entry = _fetch(
+        plan, "ingest", [plan.job.ingest], [], [listed, len(tests), plan.reading.model_dump()], build
+    )
+    for note in read_json(entry.folder / READING):
+        progress().note(f"{plan.job_name}: {note}")
+    return _state(entry)
+
+
+def _check(
+    plan: Plan, name: str, code: Any, inputs: Sequence[Entry], suites: Callable[[], Iterable[Suite]]
+) -> Any:
+    entry = _fetch(
+        plan,
+        name,
+        [check.write_findings, code],
+        inputs,
+        None,
+        lambda out: check.write_findings(suites(), out),
+    )
+    findings = read_json(entry.folder / check.FINDINGS)
+    stop_if_fatal(findings)
+    for finding in findings:
+        if not finding["passed"]:
+            progress().note(finding["message"])
+    return _state(entry)
+
+
+@_stage("check corpus")
+def check_corpus(plan: Plan, corpus: Entry) -> Any:
+    suites = plan.job.corpus_suites
+    return _check(plan, "check corpus", suites, [corpus], partial(suites, _corpus(corpus)))
+
+
+@_stage("preprocess")
+def preprocess(plan: Plan, corpus: Entry) -> Any:
+    step, options = plan.job.preprocess, plan.preprocessing
+    build = partial(step, _corpus(corpus), options)
+    return _state(_fetch(plan, "preprocess", [step], [corpus.only(TEXTS)], options.model_dump(), build))
+
+
+@_stage("check tokens")
+def check_tokens(plan: Plan, corpus: Entry, tokens: Entry) -> Any:
+    suites = plan.job.token_suites
+    return _check(
+        plan, "check tokens", suites, [corpus, tokens], partial(suites, _corpus(corpus), tokens.folder)
+    )
+
+
+@_stage("count")
+def count(plan: Plan, tokens: Entry) -> Any:
+    settings = [plan.preprocessing.model_dump(), plan.counting.model_dump()]
+    build = partial(plan.job.count, tokens.folder, plan.preprocessing, plan.counting)
+    return _state(_fetch(plan, "count", [plan.job.count], [tokens], settings, build))
+
+
+@_stage("check counts")
+def check_counts(plan: Plan, corpus: Entry, tokens: Entry, counts: Entry) -> Any:
+    suites, folders = plan.job.count_suites, Folders(corpus.folder, tokens.folder, counts.folder)
+    return _check(
+        plan, "check counts", suites, [corpus, tokens, counts], partial(suites, folders, plan.counting)
+    )
+
+
+@_stage("train", "train {name}")
+def train_model(plan: Plan, name: str, corpus: Entry, tokens: Entry, counts: Entry) -> Any:
+    job, learner, folders = (
+        plan.job,
+        plan.learners[name],
+        Folders(corpus.folder, tokens.folder, counts.folder),
+    )
+    options = plan.preprocessing.model_dump() | plan.counting.model_dump() | learner.model_dump()
+    build = partial(train.train, job, name, learner, options, folders, plan.splitting)
+    code, inputs = [train.train, job.dataset, job.score], [corpus.only(ITEMS), tokens, counts]
+    return _state(_fetch(plan, f"train {name}", code, inputs, [options, plan.splitting], build))
+
+
+def _folders(plan: Plan, trained: Sequence[Entry]) -> dict[str, Path]:
+    return {name: entry.folder for name, entry in zip(plan.learners, trained, strict=True)}
+
+
+@_stage("evaluate")
+def evaluate_models(plan: Plan, corpus: Entry, trained: list[Entry]) -> Any:
+    job = plan.job
+    build = partial(
+        evaluate.evaluate, job, _corpus(corpus), _folders(plan, trained), plan.metric, plan.splitting
+    )
+    code = [evaluate.evaluate, job.score, job.describe_data, job.describe_model]
+    settings = [list(plan.learners), plan.metric, plan.splitting]
+    return _state(_fetch(plan, "evaluate", code, [corpus, *trained], settings, build))
+
+
+@_stage("check results")
+def check_results(plan: Plan, evaluated: Entry) -> Any:
+    suites = partial(
+        check.evaluation_suites, *(evaluated.folder / f for f in (evaluate.RESULTS, evaluate.PREDICTIONS))
+    )
+    return _check(plan, "check results", check.evaluation_suites, [evaluated], suites)
+
+
+@_stage("publish")
+def publish_run(
+    plan: Plan,
+    prepared: list[Entry],
+    trained: list[Entry],
+    evaluated: Entry,
+    checks: list[Entry],
+    started: float,
+) -> Any:
+    corpus, tokens, counts = prepared
+    findings: list[Finding] = [
+        finding for entry in checks for finding in read_json(entry.folder / check.FINDINGS)
+    ]
+    folders = _folders(plan, trained)
+    models = {name: folder / train.MODEL for name, folder in folders.items()}
+    about = {
+        "name": plan.name,
+        "item": plan.job.item,
+        "command": plan.command,
+        "inputs": corpus.facts,
+        "reading": read_json(corpus.folder / READING),
+        "versions": publish.versions(),
+        "fit_seconds": {
+            name: entry.facts["fit_seconds"] for name, entry in zip(folders, trained, strict=True)
+        },
+        "findings": findings,
+    }
+
+    def build(out: Path) -> None:
+        results = read_json(evaluated.folder / evaluate.RESULTS)
+        outcomes = evaluate.read_outcomes(_corpus(corpus), folders)
+        evidence = Evidence(Folders(corpus.folder, tokens.folder, counts.folder), results, outcomes, models)
+        render.write_report({**about, "results": results, **plan.job.sections(evidence)}, out)
+
+    code, inputs = (
+        [render.write_report, plan.job.sections, evaluate.read_outcomes],
+        [*prepared, *trained, evaluated],
+    )
+    report = _fetch(plan, "publish", code, inputs, about, build)
+    stages = [corpus, checks[0], tokens, checks[1], counts, checks[2], *trained, evaluated, checks[3], report]
+    files = [evaluated.folder / name for name in evaluated.files] + [
+        report.folder / name for name in render.REPORTS
+    ]
+    plan.workspace.remember(plan.out)
+    publish.write_run(plan.out, files, models, publish.manifest(plan, stages, findings, started))
+    summary = (report.folder / render.SUMMARY).read_text(encoding="utf-8")
+    create_markdown_artifact(summary, key=f"baseliner-{plan.name}", description="Verdict and leaderboard")
+    return _state(report, plan.out)
