@@ -67,6 +67,10 @@ class Corpus:
         return read_parquet(self.folder / ORIGIN)
 
     @cached_property
+    def files(self) -> list[str]:
+        return self.origin["file"].chunk(0).dictionary.to_pylist()
+
+    @cached_property
     def kept(self) -> Array:
         """The row of `origin` that each item came from."""
         return np.flatnonzero(numbers(self.origin, "kept"))
@@ -74,6 +78,8 @@ class Corpus:
     def where_read(self, rows: Sequence[int] | Array) -> list[str]:
         """Rows of `origin`, as a person would look them up."""
         found = self.origin.select(["file", "unit", "place"]).take(np.asarray(rows, np.int64)).to_pylist()
+        for row in found if len(self.files) == 1 else ():
+            row["file"] = Path(row["file"]).name
         return ["{file}, {unit} {place}".format(**row) if row["place"] else row["file"] for row in found]
 
     def where(self, items: Sequence[int] | Array) -> list[str]:

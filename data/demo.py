@@ -21,7 +21,7 @@ def _addresses() -> Any:
 
 
 def classify() -> tuple[pa.Table, dict[str, Any]]:
-    """(paragraphs, settings): which party said it? Folds go by president, so that the speaker does not leak."""
+    """(paragraphs, settings): which party said it? Folds go by president, so the speaker does not leak."""
     paragraphs = pa.Table.from_pylist(
         [
             {"text": paragraph, "party": address.party, "president": address.president_full}

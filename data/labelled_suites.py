@@ -75,7 +75,7 @@ def _class_suites(corpus: Corpus) -> Iterator[Suite]:
     codes, labels = sorted_codes(corpus.items["label"])
     sizes = np.bincount(codes[~numbers(corpus.items, "test")], minlength=len(labels))
     trained = np.flatnonzero(sizes)
-    files = ", ".join(corpus.origin["file"].chunk(0).dictionary[:3].to_pylist())
+    files = ", ".join(corpus.files[:3])
     two = Check(
         "classes",
         "There are at least two classes",

@@ -14,7 +14,7 @@ FEW_ITEMS = 100
 
 def size_suites(corpus: Corpus, schema: list[str]) -> Iterator[Suite]:
     """The columns are there, there are rows to work with, and none was lost on the way."""
-    items, files = corpus.items, ", ".join(corpus.origin["file"].chunk(0).dictionary[:3].to_pylist())
+    items, files = corpus.items, ", ".join(corpus.files[:3])
     rows = "table_row_count_to_be_between"
     yield Suite(
         {name: np.zeros(len(items), bool) for name in items.column_names},

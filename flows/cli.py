@@ -100,8 +100,18 @@ def run(
 
     options = _settings(
         assignments,
-        job=job, models=models, folds=folds, test=test, split=split, seed=seed, out=out,
-        text=text, label=label, group=group, encoding=encoding, input=input,
+        job=job,
+        models=models,
+        folds=folds,
+        test=test,
+        split=split,
+        seed=seed,
+        out=out,
+        text=text,
+        label=label,
+        group=group,
+        encoding=encoding,
+        input=input,
         predictions=",".join(predictions) if predictions else None,
     )
     _report(lambda: api.run(**options), as_json)
@@ -117,7 +127,10 @@ def demo(
     out: Out = None,
     as_json: Json = False,
 ) -> None:
-    """Try it offline: tell Democrats from Republicans in State of the Union addresses."""
+    """Try it offline: tell Democrats from Republicans in State of the Union addresses.
+
+    Folds go by president. Add --set group= to see the scores when the speaker leaks between folds.
+    """
     from baseliner.flows import api
 
     _report(

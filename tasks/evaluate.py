@@ -54,7 +54,11 @@ def evaluate(
     outcomes = read_outcomes(corpus, trained)
     fold_of = numbers(next(iter(outcomes.values())), "fold")
     compared = compare(
-        {name: job.score(table) for name, table in outcomes.items()}, fold_of, metric, splitting.seed
+        {name: job.score(table) for name, table in outcomes.items()},
+        fold_of,
+        metric,
+        splitting.seed,
+        job.floor,
     )
     training = {name: read_json(folder / TRAINING) for name, folder in trained.items()}
     for name, entry in compared["models"].items():

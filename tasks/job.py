@@ -66,6 +66,8 @@ class Job:
     item: str
     learners: Mapping[str, type[Options]]
     default_models: tuple[str, ...]
+    floor: str
+    """The trivial model that any other should beat."""
     default_folds: int
     metrics: tuple[str, ...]
     """Those that can rank the models; the first is the default."""

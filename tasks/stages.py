@@ -164,7 +164,7 @@ def evaluate_models(plan: Plan, corpus: Entry, trained: list[Entry]) -> Any:
         evaluate.evaluate, job, _corpus(corpus), _folders(plan, trained), plan.metric, plan.splitting
     )
     code = [evaluate.evaluate, job.score, job.describe_data, job.describe_model]
-    settings = [list(plan.learners), plan.metric, plan.splitting]
+    settings = [list(plan.learners), job.floor, plan.metric, plan.splitting]
     return _state(_fetch(plan, "evaluate", code, [corpus, *trained], settings, build))
 
 

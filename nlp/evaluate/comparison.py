@@ -75,7 +75,9 @@ def _pair(
     }
 
 
-def compare(scores: Mapping[str, Scores], fold_of: Array, metric: str, seed: int = 0) -> dict[str, Any]:
+def compare(
+    scores: Mapping[str, Scores], fold_of: Array, metric: str, seed: int = 0, floor: str | None = None
+) -> dict[str, Any]:
     """The statistical part of `results.json`. All models scored the same items, in the same order."""
     folds = [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of)]
     summaries = {name: _summary(own, folds, metric, seed) for name, own in scores.items()}
@@ -99,7 +101,7 @@ def compare(scores: Mapping[str, Scores], fold_of: Array, metric: str, seed: int
         "metric": metric,
         "best": ranking[0],
         "tied": [pair["b"] for pair in rivals if not pair["significant"]],
-        "verdict": verdict(ranking[0], figures[ranking[0]]["mean"], metric, rivals),
+        "verdict": verdict(ranking[0], figures[ranking[0]]["mean"], metric, rivals, floor),
         "models": {name: {"metrics": summaries[name]} for name in ranking},
         "comparisons": pairs,
     }
@@ -113,8 +115,8 @@ def points(gap: float) -> str:
     return f"{100 * gap:.{1 if abs(gap) >= 0.001 else 2}f} points"
 
 
-def verdict(best: str, score: float, metric: str, rivals: list[dict[str, Any]]) -> str:
-    """One sentence: who is ahead, and whether the lead is real."""
+def verdict(best: str, score: float, metric: str, rivals: list[dict[str, Any]], floor: str | None) -> str:
+    """One sentence: who is ahead, and whether the lead is real. `floor` is the model that any should beat."""
     figure = f"{score:.1%} {metric_title(metric)}"
     if not rivals:
         return f"{best} scores {figure}; there is no other model to compare it with."
@@ -124,11 +126,14 @@ def verdict(best: str, score: float, metric: str, rivals: list[dict[str, Any]]) 
         return f"{best} wins with {figure}, and its lead of {points(second['difference'])} over {second['b']} is real."
     names = [pair["b"] for pair in tied]
     listed = f"{', '.join(names[:-1])} or {names[-1]}" if len(names) > 1 else names[0]
+    if len(names) == len(rivals) > 2:
+        listed = f"the other {len(names)} models"
+    opening = f"No model is shown to beat the {floor} floor; " if floor in (best, *names) else ""
     if any(pair["only_a"] + pair["only_b"] for pair in tied):
         reason = f"it leads {names[0]} by {points(tied[0]['difference'])}"
     else:
         reason = "there are no disagreements"
     return (
-        f"{best} scores highest with {figure}, but cannot be told apart from {listed}: {reason}, "
+        f"{opening}{best} scores highest with {figure}, but cannot be told apart from {listed}: {reason}, "
         f"and the smallest gap that this data could show is about {points(tied[0]['smallest_gap'])}."
     )

@@ -28,6 +28,7 @@ JOB = Job(
     item="document",
     learners=LEARNERS,
     default_models=("majority", "nb", "freq-logreg", "logreg", "svm", "nbsvm"),
+    floor="majority",
     default_folds=10,
     metrics=tuple(METRICS),
     reading=Reading,

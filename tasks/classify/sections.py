@@ -24,6 +24,7 @@ from baseliner.tasks.shared import shared
 
 _STRONGEST = 10
 _SUSPECTS = 20
+_TRUSTED = 0.75
 _SHOWN_AS = {terms.PREFIX: "{}…", terms.CHARS: "‹{}›", terms.CLUSTER: "cluster {}"}
 
 
@@ -75,41 +76,42 @@ def _examples(evidence: Evidence, outcomes: pa.Table, among: Array, most: int) -
     return rows
 
 
+def _suspects(outcomes: pa.Table, gold: Array, answers: list[Array]) -> Array:
+    """Rows that all of `answers` label otherwise, the first with a confidence at which it is usually right."""
+    lead, wrong = numbers(outcomes, "lead"), answers[0] != gold
+    sure = lead >= (np.inf if wrong.all() else np.median(lead[~wrong]))
+    trusted = sure.any() and np.mean(~wrong[sure]) >= _TRUSTED
+    return trusted & sure & wrong & np.all([own == answers[0] for own in answers], axis=0)
+
+
 def sections(evidence: Evidence) -> dict[str, Any]:
-    ranking, best = list(evidence.results["models"]), evidence.results["best"]
+    ranking = list(evidence.results["models"])
+    readers = [name for name in ranking if name != "majority"]  # the models that look at the text
+    subject = (readers or ranking)[0]
     answers = {name: label_codes(evidence.outcomes[name])[1] for name in ranking}
-    gold, _, labels = label_codes(evidence.outcomes[best])
-    items, folds = (numbers(evidence.outcomes[best], column) for column in ("item", "fold"))
+    gold, _, labels = label_codes(evidence.outcomes[subject])
+    items, folds = (numbers(evidence.outcomes[subject], column) for column in ("item", "fold"))
     values: dict[str, Any] = {
         "templates": {"html": "classify/sections.html.jinja", "md": "classify/sections.md.jinja"},
-        "confusion": confusion(gold, answers[best], labels),
+        "subject": subject,
+        "confusion": confusion(gold, answers[subject], labels),
         "slices": [
-            {
-                "name": name,
-                "size": int(mask.sum()),
-                "accuracy": [np.mean((answers[m] == gold)[mask]) for m in ranking],
-            }
+            (name, int(mask.sum()), [np.mean(answers[model][mask] == gold[mask]) for model in ranking])
             for name, mask in slices(shared(Tokens.load, evidence.folders.tokens), items, folds).items()
         ],
     }
-    readers = [name for name in ranking if name != "majority"]  # the models that look at the text
-    ours = [name for name in readers if name in evidence.models]
-    if ours:
-        linear = next(
-            (name for name in ours if describe_model(evidence.models[name])["kind"] == "linear"), None
-        )
-        explained = linear or ours[0]
-        outcomes, wrong = evidence.outcomes[explained], answers[explained] != gold
-        jury = list(dict.fromkeys([explained, *readers[:4]]))
-        unanimous = wrong & np.all([answers[name] == answers[explained] for name in jury], axis=0)
-        lead = numbers(outcomes, "lead")
-        unanimous &= lead >= (np.median(lead[~wrong]) if not wrong.all() else np.inf)
+    if ours := [name for name in readers if name in evidence.models]:
+        linear = [name for name in ours if describe_model(evidence.models[name])["kind"] == "linear"]
+        # The weights of freq-logreg say how common a word is more than what it means.
+        explained = min(linear or ours, key=lambda name: name == "freq-logreg")
+        outcomes, jury = evidence.outcomes[explained], list(dict.fromkeys([explained, *readers[:4]]))
+        suspects = _suspects(outcomes, gold, [answers[name] for name in jury])
         values |= {
             "explained": explained,
-            "strongest": _strongest(evidence, linear) if linear else {},
-            "mistakes": _examples(evidence, outcomes, wrong, EXPLAINED),
+            "strongest": _strongest(evidence, explained) if linear else {},
+            "mistakes": _examples(evidence, outcomes, answers[explained] != gold, EXPLAINED),
             "jury": jury,
-            "suspect_count": int(unanimous.sum()),
-            "suspects": _examples(evidence, outcomes, unanimous, _SUSPECTS),
+            "suspect_count": int(suspects.sum()),
+            "suspects": _examples(evidence, outcomes, suspects, _SUSPECTS),
         }
     return values

@@ -13,6 +13,7 @@ SUMMARY = "summary.md"
 
 def _environment(kind: str) -> Any:
     import jinja2
+    from markupsafe import Markup, escape
 
     def escaped(value: Any) -> Any:
         return value if hasattr(value, "__html__") else wording.markdown_text(value)
@@ -30,6 +31,7 @@ def _environment(kind: str) -> Any:
     environment.filters |= {
         function.__name__: function for function in (*named, wording.split_method, metric_title)
     }
+    environment.filters["breakable"] = lambda label: escape(label).replace("_", Markup("_<wbr>"))
     environment.filters["thousands"] = "{:,}".format
     return environment
 
