@@ -65,11 +65,14 @@ class Suite:
         import great_expectations as gx
         import pandas as pd
         from great_expectations.data_context.types import base
+        from great_expectations.expectations.metadata_types import FailureSeverity
         from great_expectations.expectations.registry import get_expectation_impl
 
         expectations = [
             get_expectation_impl(f"expect_{check.expectation}")(
-                **check.arguments, severity="critical" if check.fatal else "warning", meta={"id": check.id}
+                **check.arguments,
+                severity=FailureSeverity.CRITICAL if check.fatal else FailureSeverity.WARNING,
+                meta={"id": check.id},
             )
             for check in self.checks
         ]

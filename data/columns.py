@@ -1,5 +1,6 @@
 """Which column holds the text and which the label, where only one reading is sensible."""
 
+import re
 from collections.abc import Callable, Collection
 
 from baseliner.data.readers.table import Table
@@ -23,6 +24,7 @@ LABEL_NAMES = (
     "y",
 )
 _SAMPLE = 5000
+_CODE = re.compile(r"[!-/:-~]*+[0-9][!-~]*")  # one word with a digit in it
 
 
 def _sample(table: Table, column: int) -> list[str]:
@@ -41,6 +43,12 @@ def _reads_like_text(cells: list[str]) -> bool:
     )
 
 
+def _reads_like_ids(table: Table, column: int) -> bool:
+    cells = _sample(table, column)
+    coded = sum(bool(_CODE.fullmatch(cell.strip())) for cell in cells)
+    return column in table.matching(["id", "index"]) or coded > 0.9 * len(cells) > 0
+
+
 def _reads_like_labels(cells: list[str]) -> bool:
     return 1 < len(set(cells)) <= len(cells) / 2
 
@@ -54,8 +62,9 @@ def _choose(
 ) -> int:
     free = [column for column in range(len(table.names)) if column not in taken]
     found = [column for column in table.matching(names[:1]) or table.matching(names) if column in free]
-    if not found and len(free) == 1 and (option == "--text" or len(table.names) == 2):
-        found = free
+    if not found and len(free) == 1:
+        last_resort = not _reads_like_ids(table, free[0]) if option == "--text" else len(table.names) == 2
+        found = free * last_resort
     found = found or [column for column in free if fits(_sample(table, column))]
     if len(found) == 1:
         return found[0]

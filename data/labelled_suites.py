@@ -79,8 +79,8 @@ def _class_suites(corpus: Corpus) -> Iterator[Suite]:
     two = Check(
         "classes",
         "There are at least two classes",
-        f"Every training row of {files} has the label {labels[trained[0]]!r}: one class leaves nothing to tell "
-        "apart. Check --label.",
+        f"Every training row of {files} has the label {labels[trained[0]]!r}: "
+        "one class leaves nothing to tell apart. Check --label.",
         "table_row_count_to_be_between",
         {"min_value": 2},
         fatal=True,

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 
 import pyarrow as pa
 
+_UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\0\u200b\ufeff]")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
 
 def label_key(label: str) -> str:
     """What near misses share: `Pos`, `pos ` and `pos.` are `pos`; `1.0` is `1`, but `007` is not `7`."""
-    key = " ".join(unicodedata.normalize("NFKC", label).replace("\u200b", "").replace("\ufeff", "").split())
-    key = key.casefold()
+    key = " ".join(_UNSEEN.sub("", unicodedata.normalize("NFKC", label)).split()).casefold()
     if whole := _WHOLE_NUMBER.fullmatch(key):
         return whole[1]
     return key[:-1] if key[-1:] == "." and key[-2:-1].isalpha() else key

@@ -38,7 +38,7 @@ Encoding = Annotated[str | None, Option(help="For files that are not UTF-8, UTF-
 
 
 def _settings(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
-    """`--set` values are text, which the settings model converts; a list or a table may be written as JSON."""
+    """`--set` values are text, which the settings model converts; a list or a table may be JSON."""
     values = {}
     for assignment in assignments or []:
         key, equals, value = (part.strip(" ") for part in assignment.partition("="))
@@ -205,9 +205,8 @@ def cache(
     rows = [
         [stage, f"{own.entries:,}", f"{own.size / 1e6:,.1f} MB"] for stage, own in workspace.usage().items()
     ]
-    print(
-        f"{workspace.store.root}\n{table([['stage', 'entries', 'size'], *rows]) if rows else 'The cache is empty.'}"
-    )
+    print(workspace.store.root)
+    print(table([["stage", "entries", "size"], *rows]) if rows else "The cache is empty.")
 
 
 @app.command()

@@ -14,7 +14,7 @@ _PING_SECONDS = 20
 
 
 def named_api() -> str | None:
-    """The address in `PREFECT_API_URL` or in the user's Prefect profile. This is where Prefect is first imported."""
+    """The address in `PREFECT_API_URL` or in the user's Prefect profile. Prefect is first imported here."""
     os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
     os.environ.setdefault("DO_NOT_TRACK", "1")
     from prefect.settings import get_current_settings

@@ -1,4 +1,4 @@
-"""From settings to a plan. All that can be wrong with them is found here, before any server or stage starts."""
+"""From settings to a plan. What is wrong with them is found here, before any server or stage starts."""
 
 import glob
 import re

@@ -28,12 +28,12 @@ class Settings(Options):
     input: tuple[str, ...] = Field(min_length=1)
     job: str | None = None
     name: str | None = None
-    models: Several[str] | None = Field(None, min_length=1)
+    models: Several[str] | None = Field(default=None, min_length=1)
     metric: str | None = None
-    folds: int | None = Field(None, ge=2, le=1000)
+    folds: int | None = Field(default=None, ge=2, le=1000)
     test: tuple[str, ...] = ()
     split: tuple[float, ...] | None = None
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
     out: str | None = None
 
     @field_validator("input", "test", mode="before")

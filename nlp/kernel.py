@@ -42,13 +42,10 @@ class Kernel:
             if self._dispatcher is None:
                 import numba
 
-                dispatcher = numba.njit(
-                    nogil=True,
-                    fastmath=_FAST_MATH,
-                    error_model="numpy",
-                    forceinline=self.inline,
-                    _nrt=not self.inline,  # counting references to arguments costs more than a step does
-                )(self.function)
+                # Counting references to its arguments costs more than a step does.
+                inlining: dict[str, Any] = {"forceinline": self.inline, "_nrt": not self.inline}
+                compiler = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **inlining)
+                dispatcher = compiler(self.function)
                 with suppress(OSError):  # with nowhere to write, each process compiles afresh
                     _cache_in(dispatcher, self._cache_folder())
                 self._dispatcher = dispatcher

@@ -41,7 +41,7 @@ def make_folds(corpus: Path, tokens: Path, splitting: Splitting) -> list[Fold]:
     if test.any():
         return [Fold(np.flatnonzero(~test), np.flatnonzero(test))]
     units, grouped = shared(read_units, corpus, tokens), "group" in items.column_names
-    available = np.count_nonzero(np.bincount(units))
+    available = int(np.count_nonzero(np.bincount(units)))
     parts = len(splitting.shares) if splitting.shares else splitting.folds
     if parts > available and (splitting.shares or splitting.insist or grouped or available < 2):
         fix = f"Use --folds {available} or fewer." if available > 1 else "There is nothing to hold out."

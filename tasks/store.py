@@ -69,7 +69,7 @@ class Store:
     root: Path
 
     def fetch(self, name: str, key: Any, build: Callable[[Path], Any]) -> Entry:
-        """The entry for `key`. If it is missing or damaged, `build` fills a folder that then takes its place."""
+        """The entry for `key`. If it is missing or damaged, `build` fills a folder to take its place."""
         started = time.perf_counter()
         folder = self.root / name.partition(" ")[0] / digest([FORMAT, key])
         record = self._intact(folder)

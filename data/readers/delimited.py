@@ -86,7 +86,12 @@ def read_delimited(source: str, text: str, suffix: str, layout: Layout, expected
     table, notes = read(quoted=True), [f"separated by {SEPARATORS.get(separator, repr(separator))}"]
     if '"' in text and (isinstance(table, InputError) or _spans_lines(table)):
         literal = read(quoted=False)
-        if isinstance(literal, Table) and len(literal.names) > 1 and not _always_quoted(literal):
+        if (
+            isinstance(literal, Table)
+            and len(literal.names) > 1
+            and not _always_quoted(literal)
+            and (isinstance(table, InputError) or separator == "\t" or _swallowed_rows(table, literal))
+        ):
             table, notes = literal, [*notes, "quotes are plain text"]
         elif isinstance(table, InputError) and isinstance(literal, InputError) and separator == "\t":
             table = max(table, literal, key=_line_of)
@@ -98,6 +103,15 @@ def read_delimited(source: str, text: str, suffix: str, layout: Layout, expected
 
 def _spans_lines(table: Table) -> bool:
     return any("\n" in cell for column in table.columns for cell in column)
+
+
+def _swallowed_rows(quoted: Table, literal: Table) -> bool:
+    """Whether the lines inside quotes carry labels, as rows do and the lines of one text do not."""
+    gained = len(literal.places) - len(quoted.places)
+    return any(
+        2 * sum(cell not in known for cell in cells) < gained
+        for cells, known in zip(literal.columns, map(set, quoted.columns), strict=False)
+    )
 
 
 def _always_quoted(table: Table) -> bool:

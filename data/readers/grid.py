@@ -74,8 +74,9 @@ def to_table(
         if len(rows[i]) != width:
             if len(rows[i]) < needed or filled(rows[i][width:]):
                 raise InputError(
-                    f"{source}, {unit} {places[i]}: {len(rows[i])} field{'s' * (len(rows[i]) > 1)} where the table "
-                    f"has {width}. A text that holds the separator or a line break must be in double quotes."
+                    f"{source}, {unit} {places[i]}: {len(rows[i])} field{'s' * (len(rows[i]) > 1)} "
+                    f"where the table has {width}. "
+                    "A text that holds the separator or a line break must be in double quotes."
                 )
             rows[i] = [*rows[i], *[""] * width][:width]
     data = [rows[i] for i in body]

@@ -8,7 +8,7 @@ from baseliner.data.readers.decode import lines_of
 from baseliner.data.readers.table import Table
 from baseliner.nlp.errors import InputError
 
-FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S*)")
+FASTTEXT_LABEL = re.compile(r"(?:(?<!\S)|\x1b\[[0-9;]*m)__label__([^\s\x1b]*)")
 _SPACE = re.compile(r"[\s\ufeff]*")
 # Numbers stay as they were written: 1.10 is not 1.1.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
@@ -16,14 +16,18 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambd
 
 def _values(source: str, text: str) -> tuple[list[Any], list[int]]:
     """Each top-level value, and the line that it starts on."""
-    values, lines, line, end, counted = [], [], 1, 0, 0
+    values: list[Any] = []
+    lines, line, end, counted = [], 1, 0, 0
     while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, start), start
         try:
             value, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
             at = line if values else error.lineno
-            raise InputError(f"{source}, line {at}: not valid JSON ({error.msg.lower()}).") from None
+            raise InputError(
+                f"{source}, line {at}: not valid JSON ({error.msg.lower()}). "
+                "JSON has double quotes, and no comments, trailing commas or Markdown fences."
+            ) from None
         except RecursionError:
             raise InputError(f"{source}, line {line}: the JSON is nested too deeply.") from None
         values.append(value)

@@ -17,7 +17,7 @@ class Layout(Options):
     """How a file is laid out, for where that cannot be inferred."""
 
     encoding: str | None = None
-    separator: str | None = Field(None, min_length=1, max_length=1)
+    separator: str | None = Field(default=None, min_length=1, max_length=1)
     header: bool | None = None
     sheet: str | None = None
 

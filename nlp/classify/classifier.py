@@ -78,7 +78,7 @@ class TextClassifier:
     def _settings(self) -> tuple[TextSteps, Features, Learner]:
         if self.model not in LEARNERS:
             raise unknown("model", self.model, LEARNERS)
-        groups = {"steps": TextSteps, "features": Features, self.model: LEARNERS[self.model]}
+        groups: dict[str, Any] = {"steps": TextSteps, "features": Features, self.model: LEARNERS[self.model]}
         steps, features, learner = distribute(self.options, groups).values()
         return steps, in_terms_of(steps, features), learner
 

@@ -40,7 +40,7 @@ def _exp(x: np.float32) -> np.float32:
 
 @step
 def _hinge_step(
-    delta: Array, scores: Array, duals: Array, target: int, norms: Array, c: float, hard: bool
+    delta: Array, scores: Array, duals: Array, target: int, norms: Array, c: np.float32, hard: bool
 ) -> None:
     """The exact minimum along each class's coordinate."""
     ridge, ceiling = (_0, c) if hard else (np.float32(0.5) / c, np.float32(np.inf))
@@ -52,7 +52,9 @@ def _hinge_step(
 
 
 @step
-def _sigmoid_step(delta: Array, scores: Array, duals: Array, target: int, norms: Array, c: float) -> None:
+def _sigmoid_step(
+    delta: Array, scores: Array, duals: Array, target: int, norms: Array, c: np.float32
+) -> None:
     """`_softmax_step` for one column."""
     small = _exp(-abs(scores[0]))
     wanted = (_1 if scores[0] > 0 else small) / (_1 + small)
@@ -62,7 +64,9 @@ def _sigmoid_step(delta: Array, scores: Array, duals: Array, target: int, norms:
 
 
 @step
-def _softmax_step(delta: Array, scores: Array, duals: Array, target: int, norms: Array, c: float) -> None:
+def _softmax_step(
+    delta: Array, scores: Array, duals: Array, target: int, norms: Array, c: np.float32
+) -> None:
     """Move the probabilities that the duals stand for towards softmax(scores); overwrites `scores`.
 
     A Newton step that takes the greater curvature of the two ends, so it does not overshoot.
@@ -145,12 +149,12 @@ def _sweep(
     weights: Array,
     bias: Array,
     loss: int,
-    c: float,
-    negligible: float,
+    c: np.float32,
+    negligible: np.float32,
 ) -> float:
-    """One pass over the rows. Returns the mean square of the change that each step made to its row's scores."""
+    """One pass over the rows. Returns the mean square of each step's change to its row's scores."""
     scores, delta = np.empty(len(bias), np.float32), np.empty(len(bias), np.float32)
-    moved = 0.0
+    moved = np.float64(0)
     for run in runs:
         for row in range(run * len(targets) // len(runs), (run + 1) * len(targets) // len(runs)):
             score_row(scores, features, row, weights, bias)
@@ -169,7 +173,7 @@ def _sweep(
                 delta[k] = taken
             moved += change
             _add_row(weights, bias, features, row, delta, stretch)
-    return moved / len(targets)
+    return float(moved / len(targets))
 
 
 @dataclass(frozen=True)

@@ -72,9 +72,9 @@ class Trees(Model):
 
 class Forest(TermLearner):
     weighting: Scheme = "log-tfidf"
-    min_count: int = Field(2, ge=1)
-    trees: int = Field(100, ge=1)
-    max_depth: int | None = Field(None, ge=1)
+    min_count: int = Field(default=2, ge=1)
+    trees: int = Field(default=100, ge=1)
+    max_depth: int | None = Field(default=None, ge=1)
 
     def learn(self, sample: Sample) -> Model:
         from sklearn.ensemble import RandomForestClassifier

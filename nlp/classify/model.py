@@ -142,7 +142,7 @@ class Learner(Options):
 class TermLearner(Learner):
     """A learner that looks at the text."""
 
-    min_count: int = Field(1, ge=1)
+    min_count: int = Field(default=1, ge=1)
     """Ignore terms that are in fewer training documents."""
     balanced_tuning: bool = False
     """Tune as if all classes were equally common."""

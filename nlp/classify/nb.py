@@ -25,10 +25,10 @@ def class_mass(totals: Array, scale: Array) -> tuple[Array, int]:
 
 
 class NaiveBayes(TermLearner):
-    alpha: float | None = Field(None, gt=0)
+    alpha: float | None = Field(default=None, gt=0)
     """Additive smoothing; tuned unless given."""
     weighting: Scheme = "binary"
-    threshold: float = Field(0, ge=0)
+    threshold: float = Field(default=0, ge=0)
     """Drop words whose |λ|, the widest gap in log P(w|c) between two classes, is under this."""
 
     def learn(self, sample: Sample) -> Model:

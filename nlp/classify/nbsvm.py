@@ -12,7 +12,9 @@ from baseliner.nlp.kernel import Array, kernel
 
 
 @kernel
-def _count_ratios(totals: Array, frequencies: Array, scale: Array, alpha: float, balance: Array) -> Array:
+def _count_ratios(
+    totals: Array, frequencies: Array, scale: Array, alpha: np.float32, balance: Array
+) -> Array:
     """(p / |p|) / (q / |q|) for the last `len(balance)` classes, and 1 for terms that were not seen."""
     ratios = np.ones((len(totals), len(balance)), np.float32)
     first = np.uint64(totals.shape[1] - len(balance))
@@ -27,7 +29,7 @@ def _count_ratios(totals: Array, frequencies: Array, scale: Array, alpha: float,
 
 
 @kernel
-def _interpolate(weights: Array, ratios: Array, beta: float) -> Array:
+def _interpolate(weights: Array, ratios: Array, beta: np.float32) -> Array:
     """r ((1 - β) mean|w| + β w), from `weights` that hold r w."""
     size, used = np.zeros(weights.shape[1]), np.zeros(weights.shape[1])
     for term in range(len(weights)):
@@ -46,9 +48,9 @@ def _interpolate(weights: Array, ratios: Array, beta: float) -> Array:
 
 class NbSvm(Svm):
     weighting: Scheme = "binary"
-    smoothing: float = Field(1, gt=0)
+    smoothing: float = Field(default=1, gt=0)
     """Added to the counts in the ratios."""
-    beta: float = Field(0.25, gt=0, le=1)
+    beta: float = Field(default=0.25, gt=0, le=1)
     """The SVM's share of each weight; the rest is Naive Bayes."""
 
     path = (0.3, 1, 3, 10)

@@ -29,9 +29,9 @@ class Design(NamedTuple):
 
 
 class Regularised(TermLearner):
-    c: float | None = Field(None, gt=0)
+    c: float | None = Field(default=None, gt=0)
     """The weight of the loss against the L2 penalty; tuned unless given."""
-    tolerance: float = Field(0.1, gt=0)
+    tolerance: float = Field(default=0.1, gt=0)
     """Training stops when a typical step changes a score by less."""
 
     path: ClassVar[tuple[float, ...]]

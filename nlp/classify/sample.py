@@ -57,7 +57,7 @@ class Sample:
         return (np.cumsum(self.sizes > 0) - 1)[self.labels[rows]]
 
     def totals(self, kind: Total) -> Array:
-        """int32, terms x labels: occurrences (`counts`) or documents (`binary`; in one column, `documents`)."""
+        """int32, terms x labels: occurrences (`counts`) or documents (`binary`). `documents` sums those."""
         with self._lock:
             if kind not in self._totals:
                 self._totals[kind] = self._count(kind)

@@ -28,7 +28,7 @@ def soft_accuracy(scores: Array, targets: Array, balanced: bool) -> float:
 def climb(
     values: Iterable[float], attempt: Callable[[float], tuple[float, T]], gain: float
 ) -> tuple[float, T]:
-    """Try `values` in turn until the score rises by no more than `gain`: (the best, what its attempt left)."""
+    """Try `values` in turn until the score rises by at most `gain`: (the best, what its attempt left)."""
     values = iter(values)
     best = next(values)
     top, kept = attempt(best)

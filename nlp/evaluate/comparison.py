@@ -122,8 +122,8 @@ def verdict(best: str, score: float, metric: str, rivals: list[dict[str, Any]], 
         return f"{best} scores {figure}; there is no other model to compare it with."
     tied = [pair for pair in rivals if not pair["significant"]]
     if not tied:
-        second = rivals[0]
-        return f"{best} wins with {figure}, and its lead of {points(second['difference'])} over {second['b']} is real."
+        lead, second = points(rivals[0]["difference"]), rivals[0]["b"]
+        return f"{best} wins with {figure}, and its lead of {lead} over {second} is real."
     names = [pair["b"] for pair in tied]
     listed = f"{', '.join(names[:-1])} or {names[-1]}" if len(names) > 1 else names[0]
     if len(names) == len(rivals) > 2:

@@ -78,7 +78,8 @@ def permutation_test(a: Scores, b: Scores, metric: str, rounds: int, seed: int) 
     random, as_large = np.random.default_rng(seed), 0
     for batch in _batches(rounds, max(moved.shape)):
         swapped = random.binomial(sizes, 0.5, (batch, len(sizes))) @ moved
-        as_large += np.sum(abs(function(total_a - swapped) - function(total_b + swapped)) >= observed - 1e-12)
+        gaps = abs(function(total_a - swapped) - function(total_b + swapped))
+        as_large += int(np.sum(gaps >= observed - 1e-12))
     return float((as_large + 1) / (rounds + 1))
 
 

@@ -173,7 +173,7 @@ def _next_between_spaces(data: Array, i: int, stop: int) -> tuple[int, int]:
 
 @kernel
 def scan(data: Array, offsets: Array, kinds: Array, pretokenized: bool) -> tuple[Array, Array, Array]:
-    """Tokenise the texts between `offsets`: (a key for each token, its [start, end, kind], tokens per text)."""
+    """Tokenise the texts between `offsets`: (each token's key, its [start, end, kind], tokens per text)."""
     most = offsets[-1] - offsets[0]
     keys, spans = np.empty(most, np.uint64), np.empty((most, 3), np.int64)
     lengths = np.empty(len(offsets) - 1, np.int64)

@@ -18,7 +18,8 @@ def as_strings(texts: Texts) -> pa.LargeStringArray:
     """`texts` as one Arrow array; a missing text becomes an empty one."""
     if isinstance(texts, str | bytes):
         raise InputError("Expected a list of texts, but got a single one: wrap it in a list.")
-    if len(shape := getattr(texts, "shape", ())) == 2:
+    shape: Any = getattr(texts, "shape", ())
+    if len(shape) == 2:
         if shape[1] != 1:
             raise InputError(f"Expected one column of raw text, but got a table of {shape[1]} columns.")
         texts = np.asarray(texts)[:, 0]

@@ -25,9 +25,9 @@ LONGEST_WORD = 64
 class Features(Options):
     """The terms to count."""
 
-    ngrams: int = Field(2, ge=0, le=LONGEST_NGRAM)
+    ngrams: int = Field(default=2, ge=0, le=LONGEST_NGRAM)
     """Word n-grams of every length up to this."""
-    prefix: int = Field(4, ge=0, le=LONGEST_WORD)
+    prefix: int = Field(default=4, ge=0, le=LONGEST_WORD)
     """Also count each word by its first letters: a stemmer for any language. 0 turns it off."""
     chars: Several[Annotated[int, Field(ge=1, le=12)]] = ()
     """Lengths of character n-grams, taken inside each word with its ends marked."""

@@ -77,7 +77,7 @@ def _examples(evidence: Evidence, outcomes: pa.Table, among: Array, most: int) -
 
 
 def _suspects(outcomes: pa.Table, gold: Array, answers: list[Array]) -> Array:
-    """Rows that all of `answers` label otherwise, the first with a confidence at which it is usually right."""
+    """Rows that all of `answers` label otherwise, the first with a lead at which it is usually right."""
     lead, wrong = numbers(outcomes, "lead"), answers[0] != gold
     sure = lead >= (np.inf if wrong.all() else np.median(lead[~wrong]))
     trusted = sure.any() and np.mean(~wrong[sure]) >= _TRUSTED

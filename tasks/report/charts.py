@@ -1,4 +1,4 @@
-"""The geometry of the report's charts. The templates draw them as HTML and SVG, so the page needs no script."""
+"""The geometry of the report's charts. The templates draw them as HTML and SVG, with no script."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -39,7 +39,7 @@ class Axis:
 
 
 def leaderboard(results: Mapping[str, Any]) -> dict[str, Any]:
-    """Rows in order of rank. Models far behind fall off the axis, so that they do not squeeze the close race."""
+    """Rows in order of rank. Models far behind fall off the axis, to leave room for the close race."""
     figures = {name: entry["metrics"][results["metric"]] for name, entry in results["models"].items()}
     top = figures[results["best"]]
     reach = max(0.1, 3 * (top["interval"][1] - top["interval"][0]))

@@ -41,7 +41,8 @@ def split_method(split: Mapping[str, Any]) -> str:
     if split["kind"] == "k-fold":
         method = f"{split['folds']}-fold cross-validation"
     elif split["kind"] == "hold-out":
-        method = f"a {'/'.join(f'{share:g}' for share in split['shares'])} split, with {split['scored']:,} held out"
+        shares = "/".join(f"{share:g}" for share in split["shares"])
+        method = f"a {shares} split, with {split['scored']:,} held out"
     else:
         return f"a test set of {split['scored']:,}"
     return method + ", keeping each group together" * split["grouped"]
