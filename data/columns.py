@@ -58,14 +58,13 @@ def _choose(
     option: str,
     names: tuple[str, ...],
     taken: Collection[int],
-    fits: Callable[[list[str]], bool],
+    *clues: Callable[[int], bool],
 ) -> int:
+    """By name, or else by the first of `clues` that any column fits."""
     free = [column for column in range(len(table.names)) if column not in taken]
     found = [column for column in table.matching(names[:1]) or table.matching(names) if column in free]
-    if not found and len(free) == 1:
-        last_resort = not _reads_like_ids(table, free[0]) if option == "--text" else len(table.names) == 2
-        found = free * last_resort
-    found = found or [column for column in free if fits(_sample(table, column))]
+    for fits in clues:
+        found = found or [column for column in free if fits(column)]
     if len(found) == 1:
         return found[0]
     listed = ", ".join(repr(table.names[column][:40]) for column in (found or range(len(table.names)))[:20])
@@ -78,8 +77,22 @@ def _choose(
 def text_column(table: Table, name: str | None, taken: Collection[int] = ()) -> int:
     if name:
         return table.find(name, "--text")
-    labels = set(table.matching(LABEL_NAMES))
-    return _choose(table, "--text", TEXT_NAMES, {*taken, *labels}, _reads_like_text)
+    taken = {*taken, *table.matching(LABEL_NAMES)}
+
+    def all_that_is_left(column: int) -> bool:
+        others = set(range(len(table.names))) - {*taken, column}
+        return not _reads_like_ids(table, column) and (
+            not others or (len(table.names) == 2 and _reads_like_labels(_sample(table, others.pop())))
+        )
+
+    return _choose(
+        table,
+        "--text",
+        TEXT_NAMES,
+        taken,
+        lambda column: _reads_like_text(_sample(table, column)),
+        all_that_is_left,
+    )
 
 
 def text_and_label(
@@ -88,9 +101,11 @@ def text_and_label(
     """`taken` columns have another job, and are not considered."""
     given = [table.find(label, "--label")] if label else []
     texts = text_column(table, text, [*taken, *given])
-    labels = (
-        given[0] if given else _choose(table, "--label", LABEL_NAMES, [*taken, texts], _reads_like_labels)
-    )
+
+    def fits(column: int) -> bool:
+        return len(table.names) == 2 or _reads_like_labels(_sample(table, column))
+
+    labels = given[0] if given else _choose(table, "--label", LABEL_NAMES, [*taken, texts], fits)
     if texts == labels:
         raise InputError(f"--text and --label both name the column '{table.names[texts]}' of {table.source}.")
     return texts, labels
