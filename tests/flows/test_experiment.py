@@ -87,7 +87,8 @@ def test_an_experiment_file_is_read_relative_to_itself(tmp_path):
     write_csv(tmp_path / "project/data.csv", zip(*documents(), strict=True))
     (tmp_path / "project/stop.txt").write_text("w2x1\n")
     (tmp_path / "project/nightly.toml").write_text(
-        'input = "data.csv"\nmodels = ["svm", "logreg"]\nfolds = 3\nstop_words_file = "stop.txt"\n[svm]\nc = 0.5\n'
+        'input = "data.csv"\nmodels = ["svm", "logreg"]\nfolds = 3\n'
+        'stop_words_file = "stop.txt"\n[svm]\nc = 0.5\n'
     )
     run = baseliner.run("project/nightly.toml", folds=4)
     resolved = run.manifest["resolved"]
