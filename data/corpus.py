@@ -1,6 +1,7 @@
 """The files of an ingested corpus that every job shares.
 
-items.parquet   one row for each item kept: `row`, `test`, `stratum`, and `group` if the user gave groups
+items.parquet   one row for each item kept: `row`, `test`, `stratum`, and `group` if the user gave groups,
+                or `document` if the files mark documents
 texts.parquet   the same rows: what preprocessing reads
 given.parquet   the same rows: a column of answers for each outside system
 origin.parquet  one row for each row read, dropped ones too: `file`, `unit`, `place`, `kept`
@@ -15,7 +16,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from baseliner.data.labels import Spellings
 from baseliner.nlp.kernel import Array
+from baseliner.nlp.text.strings import sorted_codes
 
 ITEMS, TEXTS, GIVEN, ORIGIN, READING = (
     *("items.parquet", "texts.parquet", "given.parquet", "origin.parquet", "reading.json"),
@@ -35,13 +38,15 @@ def repeated(value: str, times: int) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(np.zeros(times, np.int32), pa.array([value], pa.string()))
 
 
-def sorted_codes(values: pa.Array | pa.ChunkedArray) -> tuple[Array, list[str]]:
-    """(a code for each value, the distinct values in order)"""
-    import pyarrow.compute as pc
+def row_numbers(test: Array) -> Array:
+    """In input order from 0. A test file's rows count from 0 again."""
+    return np.arange(len(test)) - test * np.sum(~test)
 
-    values = values.cast(pa.large_string())
-    names = sorted(pc.unique(values).to_pylist())
-    return np.array(pc.index_in(values, pa.array(names, pa.large_string())), np.int64), names
+
+def group_codes(groups: pa.Array) -> Array:
+    """A code for each row's group, and -1 where it has none."""
+    codes, names = sorted_codes(Spellings(groups).mend(groups))
+    return np.where((codes == 0) & (names[:1] == [""]), -1, codes)
 
 
 class Corpus:
@@ -75,12 +80,14 @@ class Corpus:
         """The row of `origin` that each item came from."""
         return np.flatnonzero(numbers(self.origin, "kept"))
 
-    def where_read(self, rows: Sequence[int] | Array) -> list[str]:
-        """Rows of `origin`, as a person would look them up."""
+    def where_read(self, rows: Sequence[int] | Array, places: Sequence[int] = ()) -> list[str]:
+        """Rows of `origin`, as a person would look them up; `places` may point further into them."""
         found = self.origin.select(["file", "unit", "place"]).take(np.asarray(rows, np.int64)).to_pylist()
+        for row, place in zip(found, places, strict=False):
+            row["place"] = place
         for row in found if len(self.files) == 1 else ():
             row["file"] = Path(row["file"]).name
         return ["{file}, {unit} {place}".format(**row) if row["place"] else row["file"] for row in found]
 
-    def where(self, items: Sequence[int] | Array) -> list[str]:
-        return self.where_read(self.kept[np.asarray(items, np.int64)])
+    def where(self, items: Sequence[int] | Array, places: Sequence[int] = ()) -> list[str]:
+        return self.where_read(self.kept[np.asarray(items, np.int64)], places)

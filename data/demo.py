@@ -3,6 +3,7 @@
 The texts come from the American Presidency Project, by Gerhard Peters and John T. Woolley.
 """
 
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -32,3 +33,9 @@ def classify() -> tuple[pa.Table, dict[str, Any]]:
         ]
     )
     return paragraphs, {"name": "state-of-the-union", "label": "party", "group": "president"}
+
+
+def tag() -> tuple[Path, dict[str, Any]]:
+    """Sentences written for this demo, and model-labelled with Universal Dependencies' parts of speech."""
+    models = "most-frequent,hmm,hmm2,perceptron,hmm-em"
+    return Path(__file__).with_name("tagged_sample.txt"), {"name": "model-labelled-sample", "models": models}

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baseliner.data.columns import LABEL_NAMES, TEXT_NAMES, text_and_label
-from baseliner.data.corpus import GIVEN, ITEMS, ORIGIN, READING, TEXTS, repeated, sorted_codes
+from baseliner.data.corpus import GIVEN, ITEMS, ORIGIN, READING, TEXTS, group_codes, repeated, row_numbers
 from baseliner.data.labels import Spellings
 from baseliner.data.readers.table import Layout, Table, plain_name
 from baseliner.data.readers.tables import read_tables
@@ -16,6 +16,7 @@ from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.options import Several
 from baseliner.nlp.saved import write_json
+from baseliner.nlp.text.strings import sorted_codes
 
 
 class Reading(Layout):
@@ -78,14 +79,10 @@ def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading:
     labels = spellings.mend(written)
     length = pc.binary_length(rows["text"]).to_numpy()
     kept = (length > 0) & (np.asarray(pc.binary_length(labels)) > 0)
-    row = np.arange(len(rows)) - test * np.sum(~test)  # a test file's rows count from 0 again
-    items = {"row": row[kept], "test": test[kept], "label": labels.filter(kept)}
+    items = {"row": row_numbers(test)[kept], "test": test[kept], "label": labels.filter(kept)}
     items["stratum"] = sorted_codes(items["label"])[0]
     if reading.group:
-        groups = rows["group"].chunk(0)
-        codes, names = sorted_codes(Spellings(groups).mend(groups).filter(kept))
-        ungrouped = (codes == 0) & (names[:1] == [""])
-        items["group"] = np.where(ungrouped, -1, codes)
+        items["group"] = group_codes(rows["group"].chunk(0).filter(kept))
     given = {
         name: spellings.mend(rows[f"given {name}"].chunk(0)).filter(kept) for name in reading.predictions
     }

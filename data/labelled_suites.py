@@ -6,15 +6,14 @@ from functools import partial
 import numpy as np
 
 from baseliner.data.checks import Check, Suite, equal, excerpt, within
-from baseliner.data.corpus import Corpus, numbers, sorted_codes
-from baseliner.data.labels import probable_typos
-from baseliner.data.suites import copy_suite, size_suites
+from baseliner.data.corpus import Corpus, numbers
+from baseliner.data.suites import copy_suite, rare_suite, size_suites, total_suite
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.text.counts import Counts
+from baseliner.nlp.text.strings import sorted_codes
 from baseliner.nlp.text.terms import WORD
 from baseliner.nlp.text.tokens import Tokens
 
-RARE_CLASS = 10
 IMBALANCE = 4
 
 
@@ -96,26 +95,7 @@ def _class_suites(corpus: Corpus) -> Iterator[Suite]:
     typical = np.median(np.sort(sizes[trained])[:-1]) if len(trained) > 1 else 1
     yield Suite({"ratio": (sizes[trained] / typical).round(1)}, [two, balanced])
 
-    typos = probable_typos(dict(zip(labels, sizes.tolist(), strict=True)))
-    first = np.unique(codes, return_index=True)[1]
-
-    def describe(rows: list[int]) -> list[str]:
-        return [
-            f"{labels[row]!r}: {sizes[row]} in training, first at {where}"
-            + (f"; a typo for {typos[labels[row]]!r}?" if labels[row] in typos else "")
-            for row, where in zip(rows, corpus.where(first[rows]), strict=True)
-        ]
-
-    rare = f"Rare classes, with fewer than {RARE_CLASS} training rows: {{}}. Their figures are unreliable."
-    checks = [
-        Check(
-            "rare-classes",
-            f"Each class has {RARE_CLASS} training rows or more",
-            rare,
-            *within("rows", RARE_CLASS),
-        )
-    ]
-    yield Suite({"rows": sizes}, checks, describe)
+    yield rare_suite(corpus, labels, sizes, np.unique(codes, return_index=True)[1], "classes", "rows")
 
 
 def _answer_suites(corpus: Corpus) -> Iterator[Suite]:
@@ -142,17 +122,10 @@ def corpus_suites(corpus: Corpus) -> Iterator[Suite]:
 
 def token_suites(corpus: Corpus, tokens: Tokens, copies: Array) -> Iterator[Suite]:
     describe = partial(_documents, corpus)
+    yield total_suite("documents-add-up", "Preprocessing kept every document", len(tokens), len(corpus.items))
     yield Suite(
         {"words": tokens.lengths},
         [
-            Check(
-                "documents-add-up",
-                "Preprocessing kept every document",
-                f"Preprocessing gave {{}} documents for {len(corpus.items):,} rows.",
-                "table_row_count_to_equal",
-                {"value": len(corpus.items)},
-                fatal=True,
-            ),
             Check(
                 "words-left",
                 "Words are left after preprocessing",

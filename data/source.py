@@ -4,12 +4,19 @@ import gzip
 import hashlib
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from baseliner.nlp.errors import InputError
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
+_GZIP = b"\x1f\x8b"
+_HEAD = 1 << 16
+
+
+def _visible(path: Path) -> bool:
+    return path.name[0] != "." and path.name.lower() not in _CLUTTER
 
 
 @dataclass(frozen=True)
@@ -26,11 +33,23 @@ class Source:
         try:
             if not path.is_dir():
                 return cls(name, path.read_bytes())
-            visible = [p for p in path.iterdir() if p.name[0] != "." and p.name.lower() not in _CLUTTER]
+            visible = list(filter(_visible, path.iterdir()))
         except OSError as error:
             raise InputError(f"Cannot read {name}: {error.strerror}.") from None
         members = [cls.read(member, str(PurePath(name, member.name))) for member in sorted(visible)]
         return cls(name, members={PurePath(member.name).name: member for member in members})
+
+    @classmethod
+    def head(cls, path: Path) -> "Source":
+        """The unpacked beginning of a file, or of a folder's first file. Trouble is left for `read` to report."""
+        with suppress(OSError, EOFError, zlib.error, ValueError):
+            path = min(filter(_visible, path.iterdir())) if path.is_dir() else path
+            if path.is_file():  # a pipe can be read only once
+                with path.open("rb") as file:
+                    return cls(
+                        str(path), (gzip.open(file) if file.peek(2)[:2] == _GZIP else file).read(_HEAD)
+                    )
+        return cls("")
 
     @property
     def suffix(self) -> str:
@@ -38,7 +57,7 @@ class Source:
         return PurePath(self.name.lower().removesuffix(".gz")).suffix
 
     def content(self) -> bytes:
-        if not self.raw.startswith(b"\x1f\x8b"):
+        if not self.raw.startswith(_GZIP):
             return self.raw
         try:
             return gzip.decompress(self.raw)

@@ -7,9 +7,11 @@ import numpy as np
 
 from baseliner.data.checks import Check, Suite, equal, within
 from baseliner.data.corpus import Corpus, numbers
+from baseliner.data.labels import probable_typos
 from baseliner.nlp.kernel import Array
 
 FEW_ITEMS = 100
+RARE = 10
 
 
 def size_suites(corpus: Corpus, schema: list[str]) -> Iterator[Suite]:
@@ -69,6 +71,29 @@ def size_suites(corpus: Corpus, schema: list[str]) -> Iterator[Suite]:
         problem = "Rows without a group: {}. Each counts as a group of its own."
         grouped = Check("groups", "Every row has a group", problem, *within("group", 0))
         yield Suite({"group": np.where(test, 0, numbers(items, "group"))}, [grouped], corpus.where)
+
+
+def total_suite(check: str, title: str, found: int, expected: int) -> Suite:
+    problem = f"Counts do not add up: {found:,} where there should be {expected:,}."
+    return Suite(
+        {"found": [found]}, [Check(check, title, problem, *within("found", expected, expected), True)]
+    )
+
+
+def rare_suite(corpus: Corpus, labels: list[str], sizes: Array, first: Array, kind: str, unit: str) -> Suite:
+    """`sizes` counts each label's `unit` in training, and `first` is the item where it first occurs."""
+
+    def describe(rows: list[int]) -> list[str]:
+        typos = probable_typos(dict(zip(labels, sizes.tolist(), strict=True)))
+        return [
+            f"{labels[row]!r}: {sizes[row]} in training, first at {where}"
+            + (f"; a typo for {typos[labels[row]]!r}?" if labels[row] in typos else "")
+            for row, where in zip(rows, corpus.where(first[rows]), strict=True)
+        ]
+
+    title = f"All {kind} have {RARE} training {unit} or more"
+    problem = f"Rare {kind}, with fewer than {RARE} training {unit}: {{}}. Their figures are unreliable."
+    return Suite({"size": sizes}, [Check("rare-classes", title, problem, *within("size", RARE))], describe)
 
 
 def copy_suite(
@@ -131,6 +156,7 @@ def result_suites(results: Mapping[str, Any], scored: Mapping[str, int], held_ou
         for model, entry in results["models"].items()
         for metric, summary in entry["metrics"].items()
         for value in (summary["mean"], *summary["folds"])
+        if value is not None
     ]
     figures += [(f"p of {pair['a']} against {pair['b']}", pair["p"]) for pair in results["comparisons"]]
     values = np.array([value for _, value in figures], np.float64)

@@ -22,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Job = Annotated[str | None, Option(help="The kind of problem: classify.")]
+Job = Annotated[str | None, Option(help="The kind of problem: classify or tag.")]
 Models = Annotated[str | None, Option(metavar="A,B", help="The models to compare.")]
 Folds = Annotated[int | None, Option(metavar="K", help="Cross-validate with K folds; 10 by default.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The seed for folds, training and tests.")]
@@ -147,11 +147,14 @@ def predict(
     ] = None,
     text: Text = None,
     encoding: Encoding = None,
+    pretokenized: Annotated[
+        bool, Option("--pretokenized", help="For a tagger: split at spaces only.")
+    ] = False,
 ) -> None:
     """Print one JSON object for each line of input."""
     from baseliner.flows.predict import predict
 
-    predict(model, input, text, encoding)
+    predict(model, input, text, encoding, pretokenized)
 
 
 @app.command()

@@ -12,7 +12,7 @@ from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.options import distribute
 from baseliner.nlp.threads import thread_count
 from baseliner.tasks.job import Job
-from baseliner.tasks.jobs import DEFAULT_JOB, part_of
+from baseliner.tasks.jobs import infer_job, part_of
 from baseliner.tasks.plan import STAGE_GROUPS, Plan
 from baseliner.tasks.publish import check_destination
 from baseliner.tasks.splitting import Splitting
@@ -49,7 +49,8 @@ def _job_values(settings: Settings, job: Job) -> dict[str, Any]:
 
 
 def make_plan(settings: Settings) -> Plan:
-    job: Job = part_of(settings.job or DEFAULT_JOB, "job")
+    inputs, workspace = _paths(settings.input), Workspace.current()
+    job: Job = part_of(settings.job or infer_job(inputs[0]), "job")
     models, metric = (
         list(dict.fromkeys(settings.models or job.default_models)),
         settings.metric or job.metrics[0],
@@ -66,7 +67,6 @@ def make_plan(settings: Settings) -> Plan:
         raise InputError(f"The column '{min(clashes)}' has the name of a model in this run: rename it.")
     thread_count()
 
-    inputs, workspace = _paths(settings.input), Workspace.current()
     name = _slug(settings.name or inputs[0].name.partition(".")[0])
     out = Path(settings.out).expanduser().resolve() if settings.out else workspace.new_run(name)
     check_destination(out, models)
@@ -77,7 +77,7 @@ def make_plan(settings: Settings) -> Plan:
         inputs=inputs,
         tests=_paths(settings.test),
         out=out,
-        metric=metric,
+        metric=settings.metric,
         splitting=Splitting(
             settings.folds or job.default_folds, bool(settings.folds), settings.split, settings.seed
         ),

@@ -23,7 +23,7 @@ SPLITS = ("folds", "test", "split")
 class Settings(Options):
     """What every job shares. Any other key belongs to the job or its models: docs/settings.md lists them."""
 
-    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, defer_build=False)
+    model_config = ConfigDict(extra="allow", defer_build=False)
 
     input: tuple[str, ...] = Field(min_length=1)
     job: str | None = None

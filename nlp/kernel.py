@@ -54,7 +54,8 @@ class Kernel:
     def _cache_folder(self) -> Path:
         """A folder named for everything that the kernel can reach: Numba itself watches only one file."""
         digest = xxhash.xxh3_64(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-        digest.update(Path(__file__).read_bytes())
+        for machinery in ("kernel.py", "simd.py"):
+            digest.update(Path(__file__).with_name(machinery).read_bytes())
         modules = [self.function.__globals__]
         for module in modules:
             digest.update(Path(module["__file__"]).read_bytes())
@@ -64,6 +65,22 @@ class Kernel:
                 elif isinstance(value, Kernel) and all(value.function.__globals__ is not m for m in modules):
                     modules.append(value.function.__globals__)
         return platformdirs.user_cache_path("baseliner") / "kernels" / digest.hexdigest()
+
+
+class Intrinsic:
+    """One of the instructions in `baseliner.nlp.simd`, loaded when a kernel that uses it is compiled."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @property
+    def _numba_type_(self) -> Any:
+        from numba.core.registry import cpu_target
+
+        from baseliner.nlp import simd
+
+        cpu_target.typing_context.refresh()
+        return cpu_target.typing_context.resolve_value_type(getattr(simd, self.name))
 
 
 def _cache_in(dispatcher: Any, folder: Path) -> None:

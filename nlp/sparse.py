@@ -20,6 +20,15 @@ class Rows(NamedTuple):
         """Rows `start:stop`, without a copy."""
         return Rows(self.offsets[start : None if stop is None else stop + 1], self.columns, self.values)
 
+    def is_whole(self, height: int, width: int) -> bool:
+        """Whether a kernel that expects this shape stays inside the arrays."""
+        return bool(
+            self.height == height
+            and self.offsets.min() >= 0
+            and self.offsets.max() == len(self.columns) == len(self.values)
+            and self.columns.max(initial=0) < width
+        )
+
     def to_scipy(self, width: int) -> Any:
         from scipy.sparse import csr_matrix
 

@@ -73,6 +73,13 @@ def shards(offsets: Array, size: int) -> list[Array]:
     return [offsets[start : stop + 1] for start, stop in pairwise(cuts)]
 
 
+def spread(offsets: Array, rows: Array) -> tuple[Array, Array]:
+    """(the positions of all elements of `rows`, in that order; the offsets of those rows among them)"""
+    lengths = offsets[rows + 1] - offsets[rows]
+    ends = offsets_of(lengths)
+    return np.arange(ends[-1]) + np.repeat(offsets[rows] - ends[:-1], lengths), ends
+
+
 def offsets_of(lengths: Array) -> Array:
     """Row boundaries from row lengths: [2, 3] gives [0, 2, 5]."""
     offsets = np.zeros(len(lengths) + 1, np.int64)

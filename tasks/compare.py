@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from baseliner.data.columns import LABEL_NAMES, TEXT_NAMES
-from baseliner.data.corpus import sorted_codes
 from baseliner.data.labels import Spellings
 from baseliner.data.readers.table import Layout, Table, plain_name
 from baseliner.data.readers.tables import read_table
@@ -15,6 +14,7 @@ from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.evaluate.classes import METRICS
 from baseliner.nlp.evaluate.comparison import compare
+from baseliner.nlp.text.strings import sorted_codes
 from baseliner.tasks.classify.scoring import describe_model, score
 from baseliner.tasks.evaluate import FORMAT
 from baseliner.tasks.progress import progress

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baseliner.data.corpus import Corpus, numbers, read_parquet
+from baseliner.nlp.errors import InputError
 from baseliner.nlp.evaluate.comparison import compare
 from baseliner.nlp.saved import read_json, write_json
 from baseliner.tasks.job import Job
 from baseliner.tasks.shared import shared
-from baseliner.tasks.splitting import Splitting
+from baseliner.tasks.splitting import Splitting, group_column
 from baseliner.tasks.train import OUTCOMES, TRAINING
 
 FORMAT = 1
@@ -22,7 +23,8 @@ RESULTS, PREDICTIONS = "results.json", "predictions.parquet"
 def read_outcomes(corpus: Corpus, trained: Mapping[str, Path]) -> dict[str, pa.Table]:
     """Of the trained models, and of outside systems on the same items."""
     outcomes = {name: shared(read_parquet, folder / OUTCOMES) for name, folder in trained.items()}
-    items = next(iter(outcomes.values())).select(["item", "fold", "gold"])
+    first = next(iter(outcomes.values()))
+    items = first.select(range(first.column_names.index("predicted")))
     for name in corpus.given.column_names:
         outcomes[name] = items.append_column("predicted", corpus.given[name].take(items["item"]))
     return outcomes
@@ -48,15 +50,24 @@ def _write_predictions(corpus: Corpus, outcomes: Mapping[str, pa.Table], path: P
     pq.write_table(pa.concat_tables(tables), path)
 
 
+def choose_metric(job: Job, corpus: Corpus, wanted: str | None) -> str:
+    suited = job.metrics_of(corpus) if job.metrics_of else job.metrics
+    if wanted and wanted not in suited:
+        raise InputError(
+            f"The metric {wanted} does not apply to this corpus. Choose from: {', '.join(suited)}."
+        )
+    return wanted or suited[0]
+
+
 def evaluate(
-    job: Job, corpus: Corpus, trained: Mapping[str, Path], metric: str, splitting: Splitting, out: Path
+    job: Job, corpus: Corpus, trained: Mapping[str, Path], metric: str | None, splitting: Splitting, out: Path
 ) -> None:
     outcomes = read_outcomes(corpus, trained)
     fold_of = numbers(next(iter(outcomes.values())), "fold")
     compared = compare(
         {name: job.score(table) for name, table in outcomes.items()},
         fold_of,
-        metric,
+        choose_metric(job, corpus, metric),
         splitting.seed,
         job.floor,
     )
@@ -72,7 +83,7 @@ def evaluate(
         else "k-fold",
         "folds": int(np.max(fold_of)) + 1,
         "shares": splitting.shares,
-        "grouped": "group" in corpus.items.column_names,
+        "grouped": group_column(corpus) is not None,
         "scored": len(fold_of),
         "copies_left_out": next(iter(training.values()))["copies_left_out"],
     }

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from baseliner.data.checks import Suite
 from baseliner.data.corpus import Corpus
@@ -13,6 +14,7 @@ from baseliner.data.source import Source
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.evaluate.scores import Scores
 from baseliner.nlp.options import Options
+from baseliner.nlp.text.tokens import Tokens
 
 COPIES = "copies.parquet"
 """Preprocessing writes this beside its own files: a column `copy`, equal for duplicate items."""
@@ -39,7 +41,7 @@ class Dataset(Protocol):
         """A `Fitted` model that depends on nothing outside `fold.train`."""
 
     def outcomes(self, model: Any, fold: Fold) -> pa.Table:
-        """A row for each of `fold.test`: `gold`, `predicted`, and whatever the job's report wants."""
+        """A row for each of `fold.test`: `gold` and other facts of the item, then `predicted` and the model's own."""
 
     def save(self, model: Any, name: str, options: Mapping[str, Any], folder: Path) -> None: ...
 
@@ -58,7 +60,12 @@ class Evidence(NamedTuple):
     models: Mapping[str, Path]
 
 
-@dataclass(frozen=True)
+def write_tokens(tokens: Tokens, out: Path) -> None:
+    tokens.save(out)
+    pq.write_table(pa.table({"copy": tokens.copies()}), out / COPIES, use_dictionary=False)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Job:
     """Each stage's function lives in a module of its own, whose imports decide when its cache is stale."""
 
@@ -71,13 +78,15 @@ class Job:
     default_folds: int
     metrics: tuple[str, ...]
     """Those that can rank the models; the first is the default."""
+    metrics_of: Callable[[Corpus], Sequence[str]] | None = None
+    """Those of them that suit a corpus, where not all do."""
 
     reading: type[Options]
     preprocessing: type[Options]
     counting: type[Options]
-    expand: Callable[[dict[str, Any], str], dict[str, Any]]
+    expand: Callable[[dict[str, Any], str], dict[str, Any]] = lambda values, metric: values
     """From (the user's flat settings, the metric) to those of the groups above: files are read here."""
-    file_settings: tuple[str, ...]
+    file_settings: tuple[str, ...] = ()
 
     ingest: Callable[[Sequence[Source], Sequence[Source], Any, Path], None]
     preprocess: Callable[[Corpus, Any, Path], None]

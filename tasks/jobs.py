@@ -12,6 +12,9 @@ class Listing(NamedTuple):
     job: str
     model: str
     demo: str
+    inputs: str = "baseliner.data.inputs:texts"
+    recognises: str | None = None
+    """Tells from a file that it is meant for this job."""
 
 
 JOBS = {
@@ -19,6 +22,13 @@ JOBS = {
         "baseliner.tasks.classify.job:JOB",
         "baseliner.nlp.classify.classifier:TextClassifier",
         "baseliner.data.demo:classify",
+    ),
+    "tag": Listing(
+        "baseliner.tasks.tag.job:JOB",
+        "baseliner.nlp.tag.tagger:Tagger",
+        "baseliner.data.demo:tag",
+        "baseliner.data.inputs:sentences",
+        "baseliner.data.readers.sentences:holds_tagged",
     ),
 }
 DEFAULT_JOB = "classify"
@@ -32,8 +42,13 @@ def part_of(job: str, part: str) -> Any:
     return getattr(import_module(module), name)
 
 
-def load_model(folder: str | Path) -> Any:
-    """The model in `folder`, or the best one of the run there."""
+def infer_job(path: Path) -> str:
+    known = (job for job, listing in JOBS.items() if listing.recognises and part_of(job, "recognises")(path))
+    return next(known, DEFAULT_JOB)
+
+
+def model_folder(folder: str | Path) -> Path:
+    """`folder`, or that of the best model if it holds a run."""
     folder = Path(folder).expanduser()
     if (folder / "results.json").is_file():
         try:
@@ -44,4 +59,10 @@ def load_model(folder: str | Path) -> Any:
             ) from None
         saved = (folder / "models" / name for name in ranking)  # an outside system has no folder
         folder = next((model for model in saved if model.is_dir()), folder)
+    return folder
+
+
+def load_model(folder: str | Path) -> Any:
+    """The model in `folder`, or the best one of the run there."""
+    folder = model_folder(folder)
     return part_of(describe_model(folder)["job"], "model").load(folder)

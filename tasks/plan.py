@@ -23,7 +23,7 @@ class Plan:
         inputs: tuple[Path, ...],
         tests: tuple[Path, ...],
         out: Path,
-        metric: str,
+        metric: str | None,
         splitting: Splitting,
         groups: Mapping[str, Options],
         typed: Mapping[str, Any],

@@ -67,7 +67,6 @@ def manifest(plan: Plan, stages: Sequence[Entry], findings: list[Any], started: 
             **plan.typed,
             "job": plan.job_name,
             "models": list(plan.learners),
-            "metric": plan.metric,
         },
         "resolved": {name: group.model_dump(mode="json") for name, group in (groups | plan.learners).items()},
         "versions": versions(),

@@ -26,12 +26,16 @@ def read_copies(tokens: Path) -> Array:
     return numbers(read_parquet(tokens / COPIES), "copy")
 
 
+def group_column(corpus: Corpus) -> str | None:
+    return next((name for name in ("group", "document") if name in corpus.items.column_names), None)
+
+
 def read_units(corpus: Path, tokens: Path) -> Array:
-    """What must stay on one side of any split: the user's groups, or else sets of duplicates."""
+    """What must stay on one side of any split: the user's groups, documents, or else sets of duplicates."""
     items, copies = shared(Corpus, corpus).items, shared(read_copies, tokens)
-    if "group" not in items.column_names:
+    if not (column := group_column(shared(Corpus, corpus))):
         return copies
-    groups = numbers(items, "group")
+    groups = numbers(items, column)
     return np.where(groups >= 0, groups, groups.max() + 1 + copies)
 
 
@@ -47,7 +51,7 @@ def make_folds(corpus: Path, tokens: Path, splitting: Splitting) -> list[Fold]:
         fix = f"Use --folds {available} or fewer." if available > 1 else "There is nothing to hold out."
         raise InputError(
             f"{parts} {'parts' if splitting.shares else 'folds'} need at least as many "
-            f"{'groups' if grouped else 'distinct items'}, but there {'are' if available > 1 else 'is'} "
+            f"{group_column(shared(Corpus, corpus)) or 'distinct item'}s, but there {'are' if available > 1 else 'is'} "
             f"only {available}. {fix}"
         )
     if splitting.shares:

@@ -107,7 +107,10 @@ def _check(
 @_stage("check corpus")
 def check_corpus(plan: Plan, corpus: Entry) -> Any:
     suites = plan.job.corpus_suites
-    return _check(plan, "check corpus", suites, [corpus], partial(suites, _corpus(corpus)))
+    state = _check(plan, "check corpus", suites, [corpus], partial(suites, _corpus(corpus)))
+    if plan.metric:  # one that does not apply is refused before any training
+        evaluate.choose_metric(plan.job, _corpus(corpus), plan.metric)
+    return state
 
 
 @_stage("preprocess")
@@ -164,7 +167,7 @@ def evaluate_models(plan: Plan, corpus: Entry, trained: list[Entry]) -> Any:
         evaluate.evaluate, job, _corpus(corpus), _folders(plan, trained), plan.metric, plan.splitting
     )
     code = [evaluate.evaluate, job.score, job.describe_data, job.describe_model]
-    settings = [list(plan.learners), job.floor, plan.metric, plan.splitting]
+    settings = [list(plan.learners), job.floor, job.metrics, plan.metric, plan.splitting]
     return _state(_fetch(plan, "evaluate", code, [corpus, *trained], settings, build))
 
 

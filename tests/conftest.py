@@ -1,9 +1,12 @@
 import os
+import shlex
 import shutil
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from baseliner.flows.cli import main
 from tests.samples import documents, write_csv
 
 settings.register_profile(
@@ -41,6 +44,19 @@ def workspace(tmp_path, monkeypatch):
 @pytest.fixture
 def reviews(tmp_path):
     return write_csv(tmp_path / "reviews.csv", zip(*documents(), strict=True))
+
+
+@pytest.fixture
+def cli(monkeypatch, capfd):
+    """The command line in this process: (exit status, standard output, standard error)."""
+
+    def call(line):
+        monkeypatch.setattr(sys, "argv", ["baseliner", *shlex.split(line)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capfd.readouterr()
+
+    return call
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,14 @@ import pytest
 ROOT = Path(__file__).parent.parent
 SHARED = Path(os.environ.get("BASELINER_TEST_DATA") or ROOT.parent / "shared" / "data")
 needs_corpora = pytest.mark.skipif(not SHARED.is_dir(), reason=f"the real corpora are not in {SHARED}")
+PAGE = """({
+    title: document.title,
+    verdict: document.body.innerText.trim().split('\\n')[0],
+    text: document.body.innerText,
+    sections: [...document.querySelectorAll('section')].map(section => section.id),
+    active: document.querySelectorAll('script, img').length,
+    overflow: document.documentElement.scrollWidth - innerWidth,
+})"""
 
 
 def documents(size=300, classes=2, seed=0, signal=0.3):
@@ -51,3 +59,35 @@ def recomputed(run):
 
 def findings(run):
     return {check["id"]: check for check in run.manifest["checks"] if not check["passed"]}
+
+
+def sentences(size=200, seed=0):
+    """(tokens, tags) from a small grammar. Some words are both nouns and verbs; endings tell the rest apart."""
+    random = np.random.default_rng(seed)
+    endings = {"D": "", "A": "ful", "N": "tion", "V": "ize", "P": ""}
+
+    def word(tag):
+        stem = "".join("bcdfghjklm"[int(digit)] for digit in str(random.zipf(1.3) % 997))
+        if tag in "NV" and random.random() < 0.3:
+            return f"both{stem[0]}"
+        return stem + endings[tag] if endings[tag] else f"{tag.lower()}{stem[0]}"
+
+    tags = [list(random.choice(["DNV", "DANVDN", "DNVPDAN", "NVN"])) for _ in range(size)]
+    return [[word(tag) for tag in own] for own in tags], tags
+
+
+def entities(size=200, seed=0):
+    """The same sentences with IOB2 tags: a noun and its adjective are a span."""
+    tokens, tags = sentences(size, seed)
+    names = {"A": "B-THING", "AN": "I-THING", "DN": "B-BARE", "VN": "B-BARE", "N": "B-BARE"}
+    return tokens, [
+        [names.get("".join(own[max(i - 1, 0) : i + 1]), names.get(tag, "O")) for i, tag in enumerate(own)]
+        for own in tags
+    ]
+
+
+def conll(*columns, separator="\t"):
+    return "".join(
+        "".join(separator.join(row) + "\n" for row in zip(*own, strict=True)) + "\n"
+        for own in zip(*columns, strict=True)
+    )

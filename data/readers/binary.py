@@ -1,8 +1,10 @@
 """Parquet files, Excel workbooks and DataFrames."""
 
 import io
+import json
 import warnings
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -19,6 +21,17 @@ def read_parquet(source: str, data: bytes) -> Table:
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{source} is not a readable Parquet file: {error}") from None
     return Table(source, table.column_names, table.columns, range(1, len(table) + 1), "row")
+
+
+def class_names(data: bytes) -> dict[str, list[str]]:
+    """Hugging Face datasets keep tags as numbers, and their names in the Parquet file's metadata."""
+    with suppress(pa.ArrowException, OSError, KeyError, TypeError, ValueError, AttributeError):
+        described = json.loads(pq.read_schema(pa.BufferReader(data)).metadata[b"huggingface"])["info"][
+            "features"
+        ]
+        inner = {name: own.get("feature", {}) for name, own in described.items() if isinstance(own, dict)}
+        return {name: list(map(str, own["names"])) for name, own in inner.items() if "names" in own}
+    return {}
 
 
 def _sheets(source: str, data: bytes) -> dict[str, list[Row]]:

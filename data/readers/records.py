@@ -47,6 +47,8 @@ def _unwrap(document: Any) -> list[Any] | None:
     lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
     if len(lists) == 1:
         return lists[0]
+    if "tokens" in document:  # one sentence, not columns
+        return None
     if parts and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     if parts and all(isinstance(part, dict) for part in parts):

@@ -54,13 +54,12 @@ class Trees(Model):
     def is_whole(self) -> bool:
         size, inner = len(self.nodes), np.flatnonzero(self.nodes[:, 1] >= 0)
         return bool(
-            self.nodes.shape == (len(self.limits), 3) == (len(self.leaf_offsets) - 1, 3)
-            and len(self.leaf_classes) == len(self.leaf_shares) == self.leaf_offsets.max()
-            and min(self.roots.min(), self.leaf_offsets.min(), self.nodes.min() + 1) >= 0
+            self.nodes.shape == (len(self.limits), 3)
+            and Rows(self.leaf_offsets, self.leaf_classes, self.leaf_shares).is_whole(size, len(self.classes))
+            and min(self.roots.min(), self.nodes.min() + 1) >= 0
             and max(self.roots.max(), self.nodes[:, 1:].max()) < size
             and (self.nodes[inner, 1:] > inner[:, None]).all()
             and self.nodes[:, 0].max() < len(self.weighting.scale)
-            and self.leaf_classes.max() < len(self.classes)
         )
 
     def restrict(self, terms: Array) -> Self:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from baseliner.nlp.errors import InputError
 from baseliner.nlp.evaluate import significance as tests
 from baseliner.nlp.evaluate.scores import Scores
 from baseliner.nlp.kernel import Array
@@ -17,19 +18,20 @@ ROUNDS = 2000
 def _summary(scores: Scores, folds: list[Array], primary: str, seed: int) -> dict[str, Any]:
     totals, summary = [scores.totals(fold) for fold in folds], {}
     for name, metric in scores.metrics.items():
-        values, pooled = np.array([metric.of(total) for total in totals]), scores.value(name)
-        mean = float(values.mean()) if all(map(metric.suits_fold, totals)) else pooled
-        stderr, interval = None, None
-        if len(folds) > 1:
-            margin = tests.corrected_t(values, ALPHA).margin
-            stderr = float(values.std(ddof=1) / np.sqrt(len(folds)))
+        values, pooled = [metric.at(total) for total in totals], scores.value(name)
+        known = np.array([value for value in values if value is not None])
+        whole = len(known) == len(values) and all(map(metric.suits_fold, totals))
+        mean, stderr, interval = float(known.mean()) if whole else pooled, None, None
+        if mean is not None and len(known) > 1:
+            margin = tests.corrected_t(known, ALPHA).margin
+            stderr = float(known.std(ddof=1) / np.sqrt(len(known)))
             interval = [max(mean - margin, 0.0), min(mean + margin, 1.0)]
-        elif name == primary:
+        elif mean is not None and name == primary:
             interval = _middle(tests.bootstrap(scores, scores, name, ROUNDS, seed)[0])
         summary[name] = {
             "mean": mean,
             "stderr": stderr,
-            "folds": values.tolist(),
+            "folds": values,
             "pooled": pooled,
             "interval": interval,
         }
@@ -53,8 +55,9 @@ def _pair(
     only_b = int(np.sum(scores[b].right & ~scores[a].right))
     p_mcnemar, exact = tests.mcnemar(only_a, only_b), scores[a].metrics[metric].counts_right_items
     difference = figures[a]["mean"] - figures[b]["mean"]
-    if len(figures[a]["folds"]) > 1:
-        _, p_folds, margin = tests.corrected_t(np.subtract(figures[a]["folds"], figures[b]["folds"]), ALPHA)
+    gaps = [x - y for x, y in zip(figures[a]["folds"], figures[b]["folds"], strict=True) if x is not None]
+    if len(gaps) > 1:
+        _, p_folds, margin = tests.corrected_t(np.array(gaps), ALPHA)
         interval = [difference - margin, difference + margin]
     else:
         p_folds, interval = (
@@ -82,6 +85,8 @@ def compare(
     folds = [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of)]
     summaries = {name: _summary(own, folds, metric, seed) for name, own in scores.items()}
     figures = {name: summary[metric] for name, summary in summaries.items()}
+    if all(own["mean"] is None for own in figures.values()):
+        raise InputError(f"The held-out data has nothing to measure {metric} on. Choose another metric.")
     ranking = sorted(scores, key=lambda name: -figures[name]["mean"])
     named = list(combinations(ranking, 2))
     rounds = max(ROUNDS, 100 * len(named))  # enough for a p that stays small after Holm
@@ -108,7 +113,7 @@ def compare(
 
 
 def metric_title(metric: str) -> str:
-    return metric.replace("_f1", "-F1").replace("_", " ")
+    return metric.replace("span_f1", "span F1").replace("_f1", "-F1").replace("_", " ")
 
 
 def points(gap: float) -> str:

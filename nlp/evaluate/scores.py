@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from baseliner.nlp.kernel import Array
+from baseliner.nlp.keys import hash_strings, number
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class Metric:
     """It is the share of `Scores.right`, so McNemar's test is about this very metric."""
     suits_fold: Callable[[Array], bool] = lambda totals: True
     """False for a fold that is too thin to average over, such as one that lacks a class."""
+    exists: Callable[[Array], bool] = lambda totals: True
+    """False where there is nothing to measure it on; it is then null."""
+
+    def at(self, totals: Array) -> float | None:
+        return float(self.of(totals)) if self.exists(totals) else None
 
 
 @dataclass(frozen=True)
@@ -29,11 +35,23 @@ class Scores:
     right: Array  # bool: the whole item is right
     metrics: Mapping[str, Metric]
 
+    @classmethod
+    def of_items(cls, tallies: Array, right: Array, metrics: Mapping[str, Metric]) -> "Scores":
+        """From a row of tallies for each item."""
+        from scipy.sparse import csr_array
+
+        tallies = np.ascontiguousarray(tallies, np.float64)
+        size = tallies.shape[1] * tallies.itemsize
+        kinds, first = number(
+            hash_strings(tallies.view(np.uint8).ravel(), np.arange(len(tallies) + 1) * size, 0)
+        )
+        return cls(kinds, csr_array(tallies[first]), right, metrics)
+
     def totals(self, items: Array | slice = slice(None)) -> Array:
         return np.bincount(self.kinds[items], minlength=self.tallies.shape[0]) @ self.tallies
 
-    def value(self, metric: str) -> float:
-        return float(self.metrics[metric].of(self.totals()))
+    def value(self, metric: str) -> float | None:
+        return self.metrics[metric].at(self.totals())
 
 
 def share(part: Array, whole: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from baseliner.nlp.evaluate.scores import Scores
 from baseliner.nlp.kernel import Array
 
 _DRAWS_AT_ONCE = 1 << 21
+_MOST_BLOCKS = 2048
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
@@ -55,11 +56,20 @@ def corrected_t(values: Array, alpha: float = 0.05) -> FoldTest:
     return FoldTest(t, float(2 * stdtr(k - 1, -abs(t))), error * float(stdtrit(k - 1, 1 - alpha / 2)))
 
 
-def _pairs(a: Scores, b: Scores) -> tuple[Array, Array, Array]:
-    """Items by what both models did: (rows of a's tallies, rows of b's, how many items)."""
+def _pairs(a: Scores, b: Scores, seed: int) -> tuple[Any, Any, Array]:
+    """Items by what both models did: (a's tallies, b's tallies, how many items did that).
+
+    Where too many are unlike any other, they are dealt at random into blocks, which are swapped and drawn whole.
+    """
+    from scipy.sparse import csr_array
+
     width = b.tallies.shape[0]
     pairs, sizes = np.unique(a.kinds.astype(np.int64) * width + b.kinds, return_counts=True)
-    return pairs // width, pairs % width, sizes
+    if len(pairs) <= _MOST_BLOCKS:
+        return a.tallies[pairs // width], b.tallies[pairs % width], sizes
+    blocks = np.random.default_rng(seed).permutation(len(a.kinds)) % _MOST_BLOCKS
+    of_a, of_b = (csr_array((np.ones(len(blocks)), (blocks, own.kinds))) @ own.tallies for own in (a, b))
+    return of_a, of_b, np.ones(_MOST_BLOCKS, np.int64)
 
 
 def _batches(rounds: int, width: int) -> Iterator[int]:
@@ -69,8 +79,8 @@ def _batches(rounds: int, width: int) -> Iterator[int]:
 
 def permutation_test(a: Scores, b: Scores, metric: str, rounds: int, seed: int) -> float:
     """The two-sided p from swapping the two models' answers on random items."""
-    of_a, of_b, sizes = _pairs(a, b)
-    moved = a.tallies[of_a] - b.tallies[of_b]
+    of_a, of_b, sizes = _pairs(a, b, seed)
+    moved = of_a - of_b
     differ = np.flatnonzero(abs(moved).sum(axis=1))
     moved, sizes = moved[differ], sizes[differ]
     function, total_a, total_b = a.metrics[metric].of, a.totals(), b.totals()
@@ -85,11 +95,11 @@ def permutation_test(a: Scores, b: Scores, metric: str, rounds: int, seed: int) 
 
 def bootstrap(a: Scores, b: Scores, metric: str, rounds: int, seed: int) -> tuple[Array, Array]:
     """Both models' values on the same resamples of the items."""
-    of_a, of_b, sizes = _pairs(a, b)
+    of_a, of_b, sizes = _pairs(a, b, seed)
     function, random = a.metrics[metric].of, np.random.default_rng(seed)
     values = []
     for batch in _batches(rounds, max(len(sizes), a.tallies.shape[1])):
         drawn = random.multinomial(sizes.sum(), sizes / sizes.sum(), batch)
-        values.append([function(drawn @ a.tallies[of_a]), function(drawn @ b.tallies[of_b])])
+        values.append([function(drawn @ of_a), function(drawn @ of_b)])
     values_a, values_b = np.concatenate(values, axis=1)
     return values_a, values_b

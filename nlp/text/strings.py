@@ -9,6 +9,9 @@ import pyarrow as pa
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.keys import hash_strings
+from baseliner.nlp.threads import offsets_of
+
+_LISTS = pa.large_list(pa.large_string())
 
 Texts = Iterable[str] | Any
 """A list, NumPy array, pandas Series or Arrow array of strings."""
@@ -45,3 +48,33 @@ def buffers(strings: pa.LargeStringArray) -> tuple[Array, Array]:
 def string_keys(strings: pa.LargeStringArray, salt: int = 0) -> Array:
     """The 64-bit key of each string."""
     return hash_strings(*buffers(strings), salt)
+
+
+def sorted_codes(values: pa.Array | pa.ChunkedArray) -> tuple[Array, list[str]]:
+    """(a code for each value, the distinct values in order)"""
+    import pyarrow.compute as pc
+
+    values = values.cast(pa.large_string())
+    names = sorted(pc.unique(values).to_pylist())
+    return np.array(pc.index_in(values, pa.array(names, pa.large_string())), np.int64), names
+
+
+def as_lists(lists: Any) -> pa.LargeListArray:
+    """Lists of strings as one Arrow array."""
+    try:
+        if not isinstance(lists, pa.Array | pa.ChunkedArray):
+            if any(isinstance(own, str) for own in lists):  # Arrow would take it for a list of letters
+                raise pa.ArrowTypeError("one is a plain text")
+            return pa.array(lists, _LISTS)
+        lists = lists.cast(_LISTS)
+    except (pa.ArrowException, UnicodeError, TypeError) as error:
+        raise InputError(f"Expected lists of texts: {error}.") from None
+    return lists.combine_chunks() if isinstance(lists, pa.ChunkedArray) else lists
+
+
+def flat(lists: pa.LargeListArray) -> tuple[pa.LargeStringArray, Array]:
+    """(all the strings, the offsets of the lists). A missing list or string is an empty one."""
+    lengths = lists.value_lengths()
+    return as_strings(lists.flatten()), offsets_of(
+        np.asarray(lengths.fill_null(0) if lists.null_count else lengths)
+    )

@@ -13,7 +13,7 @@ from baseliner.nlp.keys import hash_sequences, merge, number
 from baseliner.nlp.text.characters import character_kinds
 from baseliner.nlp.text.scanner import join_spans, scan
 from baseliner.nlp.text.steps import TextSteps
-from baseliner.nlp.text.strings import Texts, as_strings, buffers, string_keys
+from baseliner.nlp.text.strings import Texts, as_strings, buffers, flat, string_keys
 from baseliner.nlp.threads import in_parallel, offsets_of, shards
 
 SHARD_BYTES = 1 << 18
@@ -45,6 +45,20 @@ class Tokens:
         empty = np.flatnonzero(self.lengths == 0)
         keys[empty] = empty
         return number(keys, len(keys))[0]
+
+    @classmethod
+    def of_lists(cls, lists: pa.LargeListArray, steps: TextSteps) -> Self:
+        """From given tokens, none of which is split or dropped: only the steps on characters apply."""
+        import pyarrow.compute as pc
+
+        tokens, offsets = flat(lists)
+        ids, first = number(string_keys(tokens), len(tokens) // 8)
+        forms = tokens.take(first)
+        odd = np.full(len(forms), True) if steps.lowercase else ~np.asarray(pc.string_is_ascii(forms))
+        folded = as_strings([steps.fold(form) for form in forms.filter(odd).to_pylist()])
+        forms = pc.replace_with_mask(forms, odd, folded)
+        word_of, first = number(string_keys(forms), len(forms))
+        return cls(word_of.take(ids), offsets, forms.take(first))
 
     def save(self, folder: Path) -> None:
         ids = pa.LargeListArray.from_arrays(self.offsets, self.ids)

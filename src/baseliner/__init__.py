@@ -7,12 +7,16 @@ if TYPE_CHECKING:
     from baseliner.flows.api import Run, run
     from baseliner.nlp.classify.classifier import TextClassifier
     from baseliner.nlp.errors import InputError
+    from baseliner.nlp.tag.markov import HMM
+    from baseliner.nlp.tag.tagger import Tagger
     from baseliner.tasks.jobs import load_model as load
 
-__all__ = ["InputError", "Run", "TextClassifier", "load", "run"]
+__all__ = ["HMM", "InputError", "Run", "Tagger", "TextClassifier", "load", "run"]
 
 # Each name is imported on first use, so that `import baseliner` costs nothing.
 _HOMES = {
+    "HMM": ("nlp.tag.markov", "HMM"),
+    "Tagger": ("nlp.tag.tagger", "Tagger"),
     "InputError": ("nlp.errors", "InputError"),
     "Run": ("flows.api", "Run"),
     "TextClassifier": ("nlp.classify.classifier", "TextClassifier"),

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from baseliner.data.corpus import Corpus, sorted_codes
+from baseliner.data.corpus import Corpus
 from baseliner.nlp.classify.classifier import TextClassifier
 from baseliner.nlp.classify.model import Learner, Linear, Model, probabilities
 from baseliner.nlp.classify.sample import Sample
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.text.counts import Counts
+from baseliner.nlp.text.strings import sorted_codes
 from baseliner.tasks.job import Folders
 from baseliner.tasks.shared import shared
 from baseliner.tasks.splitting import read_units

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from baseliner.data.corpus import Corpus, sorted_codes
+from baseliner.data.corpus import Corpus
 from baseliner.nlp.evaluate.classes import class_scores, per_class
 from baseliner.nlp.evaluate.scores import Scores
 from baseliner.nlp.kernel import Array
+from baseliner.nlp.text.strings import sorted_codes
 
 
 def label_codes(outcomes: pa.Table) -> tuple[Array, Array, list[str]]:

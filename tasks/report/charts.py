@@ -1,13 +1,15 @@
 """The geometry of the report's charts. The templates draw them as HTML and SVG, with no script."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from baseliner.nlp.kernel import Array
+from baseliner.tasks.report.wording import tick
 
 _MOST_IN_MATRIX = 100
 _MOST_PAIRS = 10
@@ -15,7 +17,7 @@ _MOST_PAIRS = 10
 
 @dataclass(frozen=True)
 class Axis:
-    """A range of shares, widened to round numbers."""
+    """A range, widened to round numbers."""
 
     low: float
     high: float
@@ -24,18 +26,22 @@ class Axis:
     @classmethod
     def over(cls, values: Sequence[float]) -> "Axis":
         least, most = min(values), max(values)
-        step = next(step for step in (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25) if most - least <= 4 * step)
-        high = max(math.ceil(most / step - 1e-9), 1)
+        wanted = max((most - least) / 4, 0.002 * max(abs(most), 1))
+        step = next(
+            own
+            for unit in (1, 2, 2.5, 5, 10)
+            if (own := unit * 10 ** math.floor(math.log10(wanted))) >= wanted
+        )
+        high = math.ceil(most / step - 1e-9) or int(least == 0)
         return cls(min(math.floor(least / step + 1e-9), high - 1) * step, high * step, step)
 
     def at(self, value: float) -> float:
         """The position of `value`, from 0 to 100."""
         return round(100 * (value - self.low) / (self.high - self.low), 2)
 
-    @property
-    def ticks(self) -> list[tuple[float, str]]:
+    def ticks(self, spell: Callable[[float], str]) -> list[tuple[float, str]]:
         values = (self.low + i * self.step for i in range(round((self.high - self.low) / self.step) + 1))
-        return [(self.at(value), f"{round(100 * value, 1):g}%") for value in values]
+        return [(self.at(value), spell(value)) for value in values]
 
 
 def leaderboard(results: Mapping[str, Any]) -> dict[str, Any]:
@@ -59,37 +65,42 @@ def leaderboard(results: Mapping[str, Any]) -> dict[str, Any]:
         }
         for name, own in figures.items()
     ]
-    return {"rows": rows, "ticks": axis.ticks}
+    return {"rows": rows, "ticks": axis.ticks(partial(tick, metric=results["metric"]))}
+
+
+def line_chart(
+    xs: Sequence[int], series: Mapping[str, Sequence[float]], spell: Callable[[float], str], log: bool = False
+) -> dict[str, Any]:
+    """Each line's points as (x, y, the value in words), from 0 to 100 with y downwards."""
+    axis, along = Axis.over([y for ys in series.values() for y in ys]), np.log(xs) if log else np.array(xs)
+    places = (100 * (along - along[0]) / (np.ptp(along) or 1)).round(2).tolist()
+    lines = [
+        {"name": name, "points": [(x, 100 - axis.at(y), spell(y)) for x, y in zip(places, ys, strict=True)]}
+        for name, ys in series.items()
+    ]
+    marked = np.unique(np.linspace(0, len(xs) - 1, 6).round().astype(int))
+    return {"lines": lines, "marks": [(places[i], xs[i]) for i in marked], "ticks": axis.ticks(spell)}
 
 
 def learning_curve(results: Mapping[str, Any], most: int = 5) -> dict[str, Any] | None:
     """The leading models' scores against training size, on a logarithmic scale."""
     metric = results["metric"]
-    curves = [(name, entry["curve"]) for name, entry in results["models"].items() if entry["curve"]][:most]
-    sizes = [point["items"] for point in curves[0][1]]
-    if len(set(sizes)) < 2:
+    curves = {name: entry["curve"] for name, entry in results["models"].items() if entry["curve"]}
+    sizes = [point["items"] for point in next(iter(curves.values()))]
+    series = {name: [point.get(metric) for point in curve] for name, curve in curves.items()}
+    drawn = [(name, ys) for name, ys in series.items() if None not in ys][:most]
+    if len(set(sizes)) < 2 or not drawn:
         return None
-    axis = Axis.over([point[metric] for _, curve in curves for point in curve])
-    places = [round(100 * math.log(size / sizes[0]) / math.log(sizes[-1] / sizes[0]), 2) for size in sizes]
-    lines = [
-        {
-            "name": name,
-            "points": [(x, 100 - axis.at(p[metric]), p[metric]) for x, p in zip(places, curve, strict=True)],
-        }
-        for name, curve in curves
-    ]
-    return {"lines": lines, "sizes": list(zip(places, sizes, strict=True)), "ticks": axis.ticks}
+    return line_chart(sizes, dict(drawn), partial(tick, metric=metric), log=True)
 
 
-def confusion(gold: Array, predicted: Array, labels: Sequence[str]) -> dict[str, Any]:
-    """The matrix's filled cells as (row, column, count, share of the row), and the commonest mix-ups."""
-    sizes, answered = np.bincount(gold, minlength=len(labels)), predicted >= 0
-    codes, counts = np.unique(gold[answered] * len(labels) + predicted[answered], return_counts=True)
+def matrix(rows: Array, columns: Array, counts: Array, labels: Sequence[str]) -> dict[str, Any]:
+    """The filled cells with their (count, share of the row), and the largest off the diagonal. Column -1 is none."""
+    sizes = np.bincount(rows, counts, len(labels))
     cells = [
         (row, column, count, count / int(sizes[row]))
-        for (row, column), count in zip(
-            (divmod(code, len(labels)) for code in codes.tolist()), counts.tolist(), strict=True
-        )
+        for row, column, count in zip(rows.tolist(), columns.tolist(), counts.tolist(), strict=True)
+        if column >= 0
     ]
     mixed = sorted((cell for cell in cells if cell[0] != cell[1]), key=lambda cell: -cell[2])[:_MOST_PAIRS]
     shown = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_IN_MATRIX]).tolist()
@@ -104,3 +115,8 @@ def confusion(gold: Array, predicted: Array, labels: Sequence[str]) -> dict[str,
         },
         "pairs": [(labels[row], labels[column], count, share) for row, column, count, share in mixed],
     }
+
+
+def confusion(gold: Array, predicted: Array, labels: Sequence[str]) -> dict[str, Any]:
+    codes, counts = np.unique(gold * (len(labels) + 1) + predicted + 1, return_counts=True)
+    return matrix(codes // (len(labels) + 1), codes % (len(labels) + 1) - 1, counts, labels)

@@ -27,7 +27,14 @@ def _environment(kind: str) -> Any:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    named = (wording.percent, wording.signed_points, wording.p_value, wording.duration, wording.outcome)
+    named = (
+        wording.percent,
+        wording.figure,
+        wording.signed_points,
+        wording.p_value,
+        wording.duration,
+        wording.outcome,
+    )
     environment.filters |= {
         function.__name__: function for function in (*named, wording.split_method, metric_title)
     }

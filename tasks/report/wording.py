@@ -11,6 +11,14 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
 
 
+def figure(value: float | None, metric: str) -> str:
+    return "–" if value is None else percent(value)
+
+
+def tick(value: float, metric: str) -> str:
+    return f"{round(100 * value, 2):g}%"
+
+
 def signed_points(gap: float) -> str:
     return f"{100 * gap:+.1f}".replace("-", "−")
 

@@ -1,25 +1,9 @@
 import json
-import shlex
-import sys
 
 import pytest
 
 import baseliner
-from baseliner.flows.cli import main
 from tests.samples import command, documents, write_csv
-
-
-@pytest.fixture
-def cli(monkeypatch, capfd):
-    """The command line in this process: (exit status, standard output, standard error)."""
-
-    def call(line):
-        monkeypatch.setattr(sys, "argv", ["baseliner", *shlex.split(line)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capfd.readouterr()
-
-    return call
 
 
 def test_results_go_to_standard_output_and_progress_to_standard_error(cli, reviews, tmp_path):

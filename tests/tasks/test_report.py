@@ -1,17 +1,9 @@
 import pytest
 
 import baseliner
-from tests.samples import documents, write_csv
+from tests.samples import PAGE, documents, write_csv
 
 HOSTILE = "<script>document.title = 'ran'</script> <img src=x> [link](y)"
-PAGE = """({
-    title: document.title,
-    verdict: document.body.innerText.trim().split('\\n')[0],
-    text: document.body.innerText,
-    sections: [...document.querySelectorAll('section')].map(section => section.id),
-    active: document.querySelectorAll('script, img').length,
-    overflow: document.documentElement.scrollWidth - innerWidth,
-})"""
 
 
 @pytest.mark.parametrize(("classes", "width"), [(2, 1100), (2, 360), (77, 360)])

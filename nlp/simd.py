@@ -1,0 +1,110 @@
+"""The LLVM instructions behind `baseliner.nlp.lanes`. Importing this imports Numba."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+BITS = 512
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, BITS // lanes.dtype.bitwidth))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Of the element that the first three arguments name: an array, a row and a column."""
+    kind = signature.args[0]
+    indices = [context.cast(builder, arguments[i], signature.args[i], types.intp) for i in (1, 2)]
+    array = context.make_array(kind)(context, builder, arguments[0])
+    pointer = cgutils.get_item_pointer(context, builder, kind, array, indices)
+    return builder.bitcast(pointer, context.get_value_type(Lanes(kind.dtype)).as_pointer())
+
+
+def _is_matrix(kind: Any) -> bool:
+    return isinstance(kind, types.Array) and kind.ndim == 2 and kind.layout == "C"
+
+
+@intrinsic
+def load(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=1)
+
+    return (Lanes(matrix.dtype)(matrix, row, column), generate) if _is_matrix(matrix) else None
+
+
+@intrinsic
+def store(typing: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[3], _address(context, builder, signature, arguments), align=1)
+
+    fits = _is_matrix(matrix) and lanes == Lanes(matrix.dtype)
+    return (types.none(matrix, row, column, lanes), generate) if fits else None
+
+
+def _elementwise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
+    """Lanes on the left; on the right, lanes or a number that is repeated in each."""
+
+    @intrinsic
+    def operation(typing: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            first, second = arguments
+            if not isinstance(right, Lanes):
+                number = context.cast(builder, second, right, left.dtype)
+                second = builder.insert_element(first, number, ir.IntType(32)(0))
+                zeros = ir.VectorType(ir.IntType(32), first.type.count)(None)
+                second = builder.shuffle_vector(second, second, zeros)
+            return instruction(builder, first, second)
+
+        return left(left, right), generate
+
+    return operation
+
+
+maximum = _elementwise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+
+
+def _define(symbol: Any, name: str) -> None:
+    operation = _elementwise(lambda builder, a, b: getattr(builder, name)(a, b, flags=("contract",)))
+
+    @overload(symbol, inline="always")
+    def _(left: Any, right: Any) -> Any:
+        def apply(left: Any, right: Any) -> Any:
+            return operation(left, right)
+
+        return apply if isinstance(left, Lanes) else None
+
+
+for _name, _symbols in {
+    "fadd": (operator.add, operator.iadd),
+    "fsub": (operator.sub, operator.isub),
+    "fmul": (operator.mul, operator.imul),
+    "fdiv": (operator.truediv, operator.itruediv),
+}.items():
+    for _symbol in _symbols:
+        _define(_symbol, _name)
+
+
+@intrinsic
+def total(typing: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (value,) = arguments
+        while (half := value.type.count // 2) > 0:
+            masks = (ir.VectorType(ir.IntType(32), half)(list(range(at, at + half))) for at in (0, half))
+            value = builder.fadd(*(builder.shuffle_vector(value, value, mask) for mask in masks))
+        return builder.extract_element(value, ir.IntType(32)(0))
+
+    return lanes.dtype(lanes), generate

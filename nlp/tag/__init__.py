@@ -1,0 +1,1 @@
+"""A label for each token: hidden Markov models and a structured perceptron."""

@@ -1,0 +1,185 @@
+"""A tagger of raw text or given tokens, with its own preprocessing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from baseliner.nlp.errors import InputError, unknown
+from baseliner.nlp.evaluate.spans import SpanTags, scheme_of
+from baseliner.nlp.kernel import Array
+from baseliner.nlp.options import Options, Several, distribute
+from baseliner.nlp.saved import open_model, save_model
+from baseliner.nlp.tag.learners import LEARNERS
+from baseliner.nlp.tag.model import MOST_TAGS, Learner, Model, Sample, Sentences
+from baseliner.nlp.text.steps import TextSteps
+from baseliner.nlp.text.strings import as_lists, flat, sorted_codes, string_keys
+from baseliner.nlp.text.tokens import Tokens
+from baseliner.nlp.text.treebank import treebank_tokens
+
+TOKENS = "tokens"
+
+
+class TagSteps(Options):
+    """How text becomes the words that a tagger sees."""
+
+    pretokenized: bool = False
+    """Split raw text at spaces only."""
+    normalize: bool = True
+    lowercase: bool = False
+
+    def words(self, tokens: pa.LargeListArray) -> Tokens:
+        return Tokens.of_lists(tokens, TextSteps(normalize=self.normalize, lowercase=self.lowercase))
+
+
+class Extras(Options):
+    features: Several[str] = ()
+    """Further columns that each token comes with, such as its part of speech."""
+
+
+def sentences_of(tokens: Tokens, table: pa.Table, features: Sequence[str]) -> Sentences:
+    columns = [flat(as_lists(table[name])) for name in features]
+    if any(not np.array_equal(offsets, tokens.offsets) for _, offsets in columns):
+        raise InputError(f"Each token needs one value for each feature: {', '.join(features)}.")
+    return Sentences(tokens, [string_keys(values) for values, _ in columns])
+
+
+class Tags:
+    """Gold tags. Models learn spans in IOB2, whatever `scheme` the user writes them in."""
+
+    def __init__(self, tags: pa.LargeListArray) -> None:
+        values, self.offsets = flat(tags)
+        codes, self.names = sorted_codes(values)
+        if len(self.names) > MOST_TAGS:
+            raise InputError(
+                f"There are {len(self.names):,} tags, but the limit is {MOST_TAGS:,}. Check --label."
+            )
+        self.codes, self.scheme = codes.astype(np.int32), scheme_of(self.names)
+        if self.scheme:
+            self.codes, self.names = SpanTags(self.names).rewrite(self.codes, self.offsets, "IOB2")
+
+
+def _keeps_hyphens(sample: Sample) -> bool:
+    """Whether the corpus has more words such as `well-known` than lone hyphens."""
+    import pyarrow.compute as pc
+
+    words = sample.sentences.tokens.words
+    counts = np.bincount(sample.words, minlength=len(words))
+    whole, lone = (
+        counts @ np.asarray(pc.match_substring_regex(words, own)) for own in (r"^\pL+-\pL+$", "^-$")
+    )
+    return bool(whole > lone / 2)
+
+
+class Tagger:
+    """`model` names the learner; `options` are its settings and the text steps.
+
+    A sentence is raw text, a list of tokens, or a dict of `tokens` and a list for each of `features`.
+
+    >>> Tagger("hmm").fit([["owls", "nap"]], [["N", "V"]]).predict(["owls nap"])
+    [['N', 'V']]
+    """
+
+    model_: Model
+    tags_: list[str]
+    scheme_: str | None
+    keep_hyphens_ = False
+
+    def __init__(self, model: str = "perceptron", seed: int = 0, **options: Any) -> None:
+        if model not in LEARNERS:
+            raise unknown("model", model, LEARNERS)
+        groups = distribute(options, {"steps": TagSteps, "extras": Extras, model: LEARNERS[model]})
+        self.model, self.seed = model, seed
+        self.steps: TagSteps = groups["steps"]
+        self.learner: Learner = groups[model]
+        self.features: tuple[str, ...] = groups["extras"].features * self.learner.uses_extras
+
+    def _tokens(self, sentence: Any) -> Any:
+        if isinstance(sentence, str):
+            return (
+                sentence.split() if self.steps.pretokenized else treebank_tokens(sentence, self.keep_hyphens_)
+            )
+        return sentence.get(TOKENS) if isinstance(sentence, Mapping) else sentence
+
+    def _table(self, sentences: Any) -> pa.Table:
+        if isinstance(sentences, pa.Table):
+            return sentences
+        if isinstance(sentences, str):
+            raise InputError("Expected a list of sentences, but got a single one: wrap it in a list.")
+        sentences = sentences.to_pylist() if isinstance(sentences, pa.Array) else list(sentences)
+        columns = {TOKENS: as_lists([own if type(own) is list else self._tokens(own) for own in sentences])}
+        for name in self.features:
+            if not all(isinstance(own, Mapping) and name in own for own in sentences if len(own)):
+                raise InputError(
+                    f"This tagger was trained with the feature '{name}', so it needs that with the tokens: "
+                    f'give a file with the columns that it was trained on, or {{"tokens": […], "{name}": […]}}.'
+                )
+            columns[name] = as_lists([own[name] if len(own) else [] for own in sentences])
+        return pa.table(columns)
+
+    def _sentences(self, table: pa.Table) -> Sentences:
+        return sentences_of(self.steps.words(as_lists(table[TOKENS])), table, self.features)
+
+    def fit(self, sentences: Any, tags: Sequence[Sequence[str]]) -> Self:
+        text, gold = self._sentences(self._table(sentences)), Tags(as_lists(tags))
+        if not np.array_equal(text.offsets, gold.offsets) or not len(gold.codes):
+            raise InputError("Expected some sentences, with one tag for each token.")
+        sample = Sample.of(text, np.flatnonzero(text.tokens.lengths), gold.codes, gold.names, self.seed)
+        return self.adopt(self.learner.fit(sample), sample, gold.scheme)
+
+    def adopt(self, model: Model, sample: Sample, scheme: str | None) -> Self:
+        """Become `model`, which was fitted on `sample`."""
+        self.model_, self.tags_, self.scheme_ = model, list(sample.names), scheme
+        self.keep_hyphens_ = _keeps_hyphens(sample)
+        return self
+
+    def _tag(self, table: pa.Table) -> list[list[str]]:
+        if not hasattr(self, "model_"):
+            raise InputError("This tagger is not trained yet: call fit, or use baseliner.load.")
+        text = self._sentences(table)
+        codes, names = written(self.model_.tag(text), text.offsets, self.tags_, self.scheme_)
+        tags = np.array(names, object)[codes].tolist()
+        return [tags[start:stop] for start, stop in pairwise(text.offsets.tolist())]
+
+    def predict(self, sentences: Any) -> list[list[str]]:
+        """The tags of each sentence. `records` also gives the tokens that raw text was split into."""
+        return self._tag(self._table(sentences))
+
+    def records(self, sentences: Any) -> list[dict[str, Any]]:
+        """What `baseliner predict` prints for each sentence."""
+        table = self._table(sentences)
+        pairs = zip(table[TOKENS].to_pylist(), self._tag(table), strict=True)
+        return [{TOKENS: tokens, "tags": tags} for tokens, tags in pairs]
+
+    def save(self, folder: str | Path) -> None:
+        description = {
+            "model": self.model,
+            "seed": self.seed,
+            "labels": self.tags_,
+            "scheme": self.scheme_,
+            "keep_hyphens": self.keep_hyphens_,
+            "options": self.steps.model_dump() | {"features": self.features} | self.learner.model_dump(),
+        }
+        arrays = {field.name: getattr(self.model_, field.name) for field in fields(self.model_)}
+        save_model(Path(folder), "tag", description, arrays)
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        with open_model(Path(folder)) as (saved, arrays):
+            tagger = cls(saved["model"], saved["seed"], **saved["options"])
+            tagger.model_, tagger.tags_ = tagger.learner.model(**arrays), saved["labels"]
+            tagger.scheme_, tagger.keep_hyphens_ = saved["scheme"], saved["keep_hyphens"]
+            if not tagger.model_.is_whole(len(tagger.tags_)):
+                raise ValueError("its arrays do not fit together")
+            return tagger
+
+
+def written(
+    codes: Array, offsets: Array, names: Sequence[str], scheme: str | None
+) -> tuple[Array, list[str]]:
+    """A model's tags as users get them: spans are well formed, and in the user's scheme."""
+    return SpanTags(names).rewrite(codes, offsets, scheme) if scheme else (codes, list(names))

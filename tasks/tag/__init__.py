@@ -1,0 +1,1 @@
+"""The tag job: what each stage does for tagged sentences."""

@@ -1,0 +1,35 @@
+"""The tag job: one label for each token."""
+
+from baseliner.data.tagged import Reading, ingest_tagged
+from baseliner.data.tagged_suites import corpus_suites
+from baseliner.nlp.evaluate.sequences import SPAN_METRICS, TOKEN_METRICS
+from baseliner.nlp.options import Options
+from baseliner.nlp.tag.learners import LEARNERS
+from baseliner.nlp.tag.tagger import TagSteps
+from baseliner.tasks.job import Job
+from baseliner.tasks.tag import checks, dataset, prepare, scoring, sections
+
+JOB = Job(
+    name="tag",
+    item="sentence",
+    learners=LEARNERS,
+    default_models=("most-frequent", "hmm", "hmm2", "perceptron"),
+    floor="most-frequent",
+    default_folds=10,
+    metrics=(*SPAN_METRICS, *TOKEN_METRICS),
+    metrics_of=scoring.metrics_of,
+    reading=Reading,
+    preprocessing=TagSteps,
+    counting=Options,
+    ingest=ingest_tagged,
+    preprocess=prepare.preprocess,
+    count=prepare.count,
+    corpus_suites=corpus_suites,
+    token_suites=checks.token_suites,
+    count_suites=checks.count_suites,
+    dataset=dataset.TaggedSentences,
+    score=scoring.score,
+    describe_data=scoring.describe_data,
+    describe_model=scoring.describe_model,
+    sections=sections.sections,
+)
