@@ -26,12 +26,12 @@ def vectorizer(model: str) -> Any:
 
 
 def estimator(model: str, classes: int) -> Any:
-    """Logistic regression gets its fastest solver: liblinear's dual one, which takes two classes only."""
+    """Logistic regression gets its fastest solver; liblinear's dual one takes two classes only."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.naive_bayes import MultinomialNB
     from sklearn.svm import LinearSVC
 
-    solver = {"solver": "liblinear", "dual": True} if classes == 2 else {}
+    solver = {"solver": "liblinear", "dual": True} if classes == 2 else {"solver": "newton-cg"}
     return {
         "nb": MultinomialNB(alpha=1),
         "svm": LinearSVC(C=1),

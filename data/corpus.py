@@ -85,7 +85,8 @@ class Corpus:
         found = self.origin.select(["file", "unit", "place"]).take(np.asarray(rows, np.int64)).to_pylist()
         for row, place in zip(found, places, strict=False):
             row["place"] = place
-        for row in found if len(self.files) == 1 else ():
+        distinct = len(self.files) < 100 and len({Path(file).name for file in self.files}) == len(self.files)
+        for row in found if distinct else ():
             row["file"] = Path(row["file"]).name
         return ["{file}, {unit} {place}".format(**row) if row["place"] else row["file"] for row in found]
 

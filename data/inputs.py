@@ -35,7 +35,7 @@ def texts(request: Request, model: Any) -> Any:
 
 
 def sentences(request: Request, model: Any) -> Any:
-    """The tokens of a CoNLL file or a table, or else texts, each of which may be JSON that gives its tokens."""
+    """The tokens of a CoNLL file or a table, or else texts, which may give their tokens as JSON."""
     from baseliner.data.readers.conll import TOKEN_NAMES
     from baseliner.data.readers.sentences import CONLL_SUFFIXES, lists_of, read_sentences
     from baseliner.data.tagged import token_column

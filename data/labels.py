@@ -7,7 +7,8 @@ from collections.abc import Mapping
 
 import pyarrow as pa
 
-_UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\0\u200b\ufeff]")
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+_UNSEEN = re.compile(rf"{COLOUR_CODE.pattern}|[\0\u200b\ufeff]")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
 

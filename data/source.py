@@ -41,7 +41,7 @@ class Source:
 
     @classmethod
     def head(cls, path: Path) -> "Source":
-        """The unpacked beginning of a file, or of a folder's first file. Trouble is left for `read` to report."""
+        """The unpacked beginning of a file, or of a folder's first file. Errors are left to `read`."""
         with suppress(OSError, EOFError, zlib.error, ValueError):
             path = min(filter(_visible, path.iterdir())) if path.is_dir() else path
             if path.is_file():  # a pipe can be read only once

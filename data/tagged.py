@@ -1,6 +1,6 @@
 """A corpus of tagged sentences. Beside the files that every corpus has, it writes:
 
-mended.parquet   one row for each tag that was changed or is suspect: `item`, `line`, `written`, `tag`, `cause`
+mended.parquet   a row for each changed or suspect tag: `item`, `line`, `written`, `tag`, `cause`
 """
 
 from collections.abc import Sequence

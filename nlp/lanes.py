@@ -13,6 +13,7 @@ from baseliner.nlp.kernel import Array, Intrinsic, step
 
 BYTES = 64
 
+_count: Any = Intrinsic("count")  # (matrix): how many of its elements are in one set of lanes
 load: Any = Intrinsic("load")  # (matrix, row, column): the lanes that start there
 store: Any = Intrinsic("store")  # (matrix, row, column, lanes)
 maximum: Any = Intrinsic("maximum")  # (lanes, lanes or a number)
@@ -22,7 +23,7 @@ total: Any = Intrinsic("total")  # (lanes): their sum
 @step
 def blocks(matrix: Array) -> range:
     """The columns at which a row's lanes start."""
-    return range(0, matrix.shape[1], BYTES // matrix.itemsize)
+    return range(0, matrix.shape[1], _count(matrix))
 
 
 def zeros(rows: int, columns: int, dtype: Any) -> Array:

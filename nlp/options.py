@@ -23,7 +23,9 @@ Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 class Options(BaseModel):
     """A frozen group of settings."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True, coerce_numbers_to_str=True
+    )
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:

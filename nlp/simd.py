@@ -39,6 +39,14 @@ def _is_matrix(kind: Any) -> bool:
 
 
 @intrinsic
+def count(typing: Any, matrix: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.get_constant(types.intp, BITS // matrix.dtype.bitwidth)
+
+    return types.intp(matrix), generate
+
+
+@intrinsic
 def load(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=1)

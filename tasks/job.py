@@ -41,7 +41,7 @@ class Dataset(Protocol):
         """A `Fitted` model that depends on nothing outside `fold.train`."""
 
     def outcomes(self, model: Any, fold: Fold) -> pa.Table:
-        """A row for each of `fold.test`: `gold` and other facts of the item, then `predicted` and the model's own."""
+        """For each of `fold.test`, its facts from `gold` on, then the model's from `predicted` on."""
 
     def save(self, model: Any, name: str, options: Mapping[str, Any], folder: Path) -> None: ...
 

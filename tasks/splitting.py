@@ -51,8 +51,8 @@ def make_folds(corpus: Path, tokens: Path, splitting: Splitting) -> list[Fold]:
         fix = f"Use --folds {available} or fewer." if available > 1 else "There is nothing to hold out."
         raise InputError(
             f"{parts} {'parts' if splitting.shares else 'folds'} need at least as many "
-            f"{group_column(shared(Corpus, corpus)) or 'distinct item'}s, but there {'are' if available > 1 else 'is'} "
-            f"only {available}. {fix}"
+            f"{group_column(shared(Corpus, corpus)) or 'distinct item'}s, "
+            f"but there {'are' if available > 1 else 'is'} only {available}. {fix}"
         )
     if splitting.shares:
         folds = [hold_out(units, copies, strata, splitting.shares, splitting.seed)]

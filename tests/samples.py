@@ -62,7 +62,7 @@ def findings(run):
 
 
 def sentences(size=200, seed=0):
-    """(tokens, tags) from a small grammar. Some words are both nouns and verbs; endings tell the rest apart."""
+    """(tokens, tags) from a small grammar. Some words are both nouns and verbs; endings mark the rest."""
     random = np.random.default_rng(seed)
     endings = {"D": "", "A": "ful", "N": "tion", "V": "ize", "P": ""}
 

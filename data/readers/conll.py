@@ -107,8 +107,9 @@ def read_conll(source: str, text: str) -> Tagged:
     if (ragged := np.flatnonzero(token & (widths != width))).size:
         line = int(ragged[0])
         raise InputError(
-            f"{source}, line {line + 1}: {widths[line]} field{'s' * int(widths[line] > 1)} where the other rows "
-            f"have {width}. A token that holds a space needs tabs around it, and an empty field needs a _."
+            f"{source}, line {line + 1}: {widths[line]} field{'s' * int(widths[line] > 1)} "
+            f"where the other rows have {width}. "
+            "A token that holds a space needs tabs around it, and an empty field needs a _."
         )
     breaks = (widths == 0) | opens
     if numbered:  # multiword ranges and empty nodes are not words

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from baseliner.data.labels import COLOUR_CODE
 from baseliner.data.readers.binary import class_names
 from baseliner.data.readers.conll import (
     TAG_NAMES,
@@ -90,7 +91,7 @@ def read_sentences(source: Source, layout: Layout) -> Tagged:
     data = source.content()
     if source.suffix not in TABLE_SUFFIXES - {".tsv", ".tab"} and not data.startswith(b"PAR1"):
         text, encoding = decode(data, source.name, layout.encoding)
-        text = with_line_feeds(text)
+        text = COLOUR_CODE.sub("", with_line_feeds(text))
         first_row = [plain_name(cell) for cell in text[:200].partition("\n")[0].split("\t")]
         if not _JSON_START.match(text[:4096]) and not {"tokens", "tags"} <= set(first_row):
             tagged = (read_slashed if looks_slashed(text[:65536]) else read_conll)(source.name, text)

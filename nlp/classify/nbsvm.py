@@ -48,6 +48,7 @@ def _interpolate(weights: Array, ratios: Array, beta: np.float32) -> Array:
 
 class NbSvm(Svm):
     weighting: Scheme = "binary"
+    tolerance: float = Field(default=0.1, gt=0)
     smoothing: float = Field(default=1, gt=0)
     """Added to the counts in the ratios."""
     beta: float = Field(default=0.25, gt=0, le=1)

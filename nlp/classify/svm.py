@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from baseliner.nlp.classify.dual import Loss
 from baseliner.nlp.classify.regularised import Design, Regularised, weighted
@@ -17,6 +18,7 @@ SHARPNESS = np.float32(4)
 class Svm(Regularised):
     weighting: Scheme = "log-tfidf"
     loss: Literal["hinge", "squared-hinge"] = "squared-hinge"
+    tolerance: float = Field(default=0.05, gt=0)
 
     path = (0.1, 0.3, 1, 3)
 

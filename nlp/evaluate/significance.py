@@ -59,7 +59,7 @@ def corrected_t(values: Array, alpha: float = 0.05) -> FoldTest:
 def _pairs(a: Scores, b: Scores, seed: int) -> tuple[Any, Any, Array]:
     """Items by what both models did: (a's tallies, b's tallies, how many items did that).
 
-    Where too many are unlike any other, they are dealt at random into blocks, which are swapped and drawn whole.
+    Where too many are unlike any other, they are dealt into random blocks, swapped and drawn whole.
     """
     from scipy.sparse import csr_array
 

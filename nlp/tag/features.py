@@ -1,5 +1,7 @@
 """The features of a token in its sentence, as keys. Saved perceptrons hold them: a change is a new format."""
 
+from functools import cache
+
 import numpy as np
 
 from baseliner.nlp.kernel import Array, kernel, step
@@ -32,6 +34,7 @@ def _of_column(column: int) -> list[Template]:
     ]
 
 
+@cache
 def templates(extras: int) -> Array:
     """Templates x _PARTS x 2; an attribute of -1 ends one."""
     listed = _OF_WORDS + [template for i in range(extras) for template in _of_column(ATTRIBUTES + i)]

@@ -1,4 +1,4 @@
-"""The forward and backward passes of a hidden Markov model. Each step is rescaled, so length cannot underflow.
+"""The forward and backward passes of a hidden Markov model. Each step is rescaled against underflow.
 
 `chain` is laid out as in `viterbi`, but holds probabilities; `emissions` has a padded row for each symbol.
 """
@@ -56,7 +56,7 @@ def _forward(predicted: Array, scratch: Array, symbols: Array, emissions: Array,
 def _backward(
     predicted: Array, scratch: Array, symbols: Array, emissions: Array, transposed: Array, flows: Array
 ) -> None:
-    """Turn `predicted` into posteriors, and add the expected transitions, over their probabilities, to `flows`.
+    """Turn `predicted` into posteriors, and add expected transitions / their probabilities to `flows`.
 
     posterior[t] = filtered[t] * (transitions @ (posterior[t + 1] / predicted[t + 1])), which cannot overflow.
     """

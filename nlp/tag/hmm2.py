@@ -69,7 +69,7 @@ def _search(
                         score = scores[h] + moves[context[h], tag] + candidates.values[c]
                         if tags[h] != run:
                             tags[n], context[n], back[n], scores[n] = tag, contexts[tags[h], tag], h, score
-                            n, run = n + 1, np.int64(tags[h])
+                            n, run = n + 1, int(tags[h])
                         elif score > scores[n - 1]:
                             back[n - 1], scores[n - 1] = h, score
                         top = max(top, score)

@@ -29,7 +29,7 @@ def _chains(spelling: Array) -> Array:
     for word in range(len(keys)):
         case = mix(np.uint64(1), spelling[word, CASE])
         keys[word, 0] = case
-        for n in range(min(LONGEST_AFFIX, np.int64(spelling[word, LENGTH]))):
+        for n in range(min(LONGEST_AFFIX, int(np.int64(spelling[word, LENGTH])))):
             keys[word, 1 + n] = mix(case, spelling[word, SUFFIX + n])
         keys[word, -2], keys[word, -1] = mix(np.uint64(2), spelling[word, LOWER]), spelling[word, FORM]
     return keys

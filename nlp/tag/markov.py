@@ -133,7 +133,7 @@ class HMM:
     ) -> tuple[Self, list[float]]:
         """(the re-estimated model, the log likelihood before each iteration).
 
-        It stops early at a gain under `tolerance`. A state that the data never leaves or visits keeps its row.
+        It stops early at a gain under `tolerance`. A row that the data says nothing about is kept.
         """
         symbols, offsets = self._sequences(symbols, lengths)
         states, size = self.emissions.shape

@@ -19,7 +19,7 @@ MOST_TAGS = 2000
 
 
 class Sentences:
-    """Tokens, with a key for each token from each extra column. What is derived from them, all folds share."""
+    """Tokens, with a key for each token from each extra column. All folds share what is derived."""
 
     def __init__(self, tokens: Tokens, extras: Sequence[Array] = ()) -> None:
         self.tokens, self.ids, self.offsets = tokens, tokens.ids, tokens.offsets
@@ -58,7 +58,15 @@ class Sample(NamedTuple):
         positions, offsets = spread(sentences.offsets, rows)
         seen = np.bincount(tags[positions], minlength=len(names)) > 0
         codes = (np.cumsum(seen, dtype=np.int32) - 1)[tags[positions]]
-        return cls(sentences, rows, positions, offsets, codes, [names[i] for i in np.flatnonzero(seen)], seed)
+        return cls(
+            sentences,
+            rows,
+            positions,
+            offsets,
+            codes,
+            [names[i] for i in np.flatnonzero(seen).tolist()],
+            seed,
+        )
 
     @property
     def words(self) -> Array:

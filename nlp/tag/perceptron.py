@@ -1,6 +1,6 @@
 """The averaged structured perceptron (Collins 2002), trained with a margin and with dropout.
 
-A feature gets a row of weights only once a mistake involves it, which keeps the model small. Row 0 stays zero.
+A feature gets a row of weights only once a mistake involves it. Row 0 stays zero.
 """
 
 from dataclasses import dataclass

@@ -14,7 +14,7 @@ SUFFIX = PREFIX + LONGEST_AFFIX
 ATTRIBUTES = SUFFIX + LONGEST_AFFIX
 """PREFIX + n and SUFFIX + n hold n + 1 lower-case characters. SHAPE is `Xx-9` for `Covid-19`.
 
-The bits of CASE, from the lowest: a first capital, a later one, a small letter, a digit, a hyphen, another sign.
+The bits of CASE, from the lowest: a first capital, a later one, a small letter, a digit, a hyphen, a sign.
 """
 
 

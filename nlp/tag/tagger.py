@@ -116,7 +116,7 @@ class Tagger:
             if not all(isinstance(own, Mapping) and name in own for own in sentences if len(own)):
                 raise InputError(
                     f"This tagger was trained with the feature '{name}', so it needs that with the tokens: "
-                    f'give a file with the columns that it was trained on, or {{"tokens": […], "{name}": […]}}.'
+                    f'give a file with that column, or {{"tokens": […], "{name}": […]}}.'
                 )
             columns[name] = as_lists([own[name] if len(own) else [] for own in sentences])
         return pa.table(columns)

@@ -1,6 +1,6 @@
 """The best path through a first-order chain, for any scores that add.
 
-A chain of S states is a padded (S + 2) x S matrix: the transitions, then the start scores, then the end scores.
+A chain of S states is a padded (S + 2) x S matrix: the transitions, the start scores and the end scores.
 """
 
 from typing import Any
@@ -20,11 +20,14 @@ def chain_of(transitions: Array, start: Array, end: Array, dtype: Any) -> Array:
 
 @step
 def _best_before(lattice: Array, t: int, chain: Array, row: int, column: int, down: int) -> tuple[int, float]:
-    """The state at `t` that does best with the scores that run down a column of `chain`, or along a row."""
+    """The state at `t` that does best with the scores that run down a column of `chain`, or along a row.
+
+    Ties break as in hmmlearn.
+    """
     best, top = 0, lattice[t, 0] + chain[row, column]
     for i in range(1, len(chain) - 2):
         score = lattice[t, i] + chain[np.uint64(row + i * down), np.uint64(column + i * (1 - down))]
-        best, top = (i, score) if score > top else (best, top)
+        best, top = (i, score) if score > top or (down and score == top) else (best, top)
     return best, top
 
 

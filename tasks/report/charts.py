@@ -95,7 +95,7 @@ def learning_curve(results: Mapping[str, Any], most: int = 5) -> dict[str, Any] 
 
 
 def matrix(rows: Array, columns: Array, counts: Array, labels: Sequence[str]) -> dict[str, Any]:
-    """The filled cells with their (count, share of the row), and the largest off the diagonal. Column -1 is none."""
+    """Each filled cell's (count, share of its row), and the largest off the diagonal. Column -1 is none."""
     sizes = np.bincount(rows, counts, len(labels))
     cells = [
         (row, column, count, count / int(sizes[row]))

@@ -1,4 +1,4 @@
-"""The tag job's part of the report: which tags are confused, which follow which, and sentences that went wrong."""
+"""The tag job's part of the report: confused tags, transitions, and sentences that went wrong."""
 
 from typing import Any
 
