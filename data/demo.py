@@ -39,3 +39,8 @@ def tag() -> tuple[Path, dict[str, Any]]:
     """Sentences written for this demo, and model-labelled with Universal Dependencies' parts of speech."""
     models = "most-frequent,hmm,hmm2,perceptron,hmm-em"
     return Path(__file__).with_name("tagged_sample.txt"), {"name": "model-labelled-sample", "models": models}
+
+
+def prose() -> tuple[pa.Table, dict[str, Any]]:
+    """The addresses themselves, which are split into sentences."""
+    return pa.table({"text": list(_addresses().text)}), {"name": "state-of-the-union"}

@@ -7,7 +7,7 @@ import numpy as np
 
 from baseliner.data.checks import Check, Suite, equal, excerpt, within
 from baseliner.data.corpus import Corpus, numbers
-from baseliner.data.suites import copy_suite, rare_suite, size_suites, total_suite
+from baseliner.data.suites import copy_suite, rare_suite, size_suites, word_suites
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.text.counts import Counts
 from baseliner.nlp.text.strings import sorted_codes
@@ -122,26 +122,7 @@ def corpus_suites(corpus: Corpus) -> Iterator[Suite]:
 
 def token_suites(corpus: Corpus, tokens: Tokens, copies: Array) -> Iterator[Suite]:
     describe = partial(_documents, corpus)
-    yield total_suite("documents-add-up", "Preprocessing kept every document", len(tokens), len(corpus.items))
-    yield Suite(
-        {"words": tokens.lengths},
-        [
-            Check(
-                "words-left",
-                "Words are left after preprocessing",
-                "Preprocessing emptied every document. Check --text, stop_words and drop_punctuation.",
-                "column_max_to_be_between",
-                {"column": "words", "min_value": 1},
-                fatal=True,
-            ),
-        ],
-    )
-    problem = "Documents emptied by preprocessing: {}. They are kept, and classified without any words."
-    yield Suite(
-        {"words": tokens.lengths},
-        [Check("emptied", "Preprocessing emptied no document", problem, *within("words", 1))],
-        describe,
-    )
+    yield from word_suites(corpus, tokens.lengths, "document", describe)
     yield copy_suite(corpus, copies, numbers(corpus.items, "stratum"), describe)
 
 

@@ -80,6 +80,24 @@ def total_suite(check: str, title: str, found: int, expected: int) -> Suite:
     )
 
 
+def word_suites(
+    corpus: Corpus, lengths: Array, item: str, describe: Callable[[Any], list[str]]
+) -> Iterator[Suite]:
+    """Preprocessing kept every text, and left words in them."""
+    yield total_suite(f"{item}s-add-up", f"Preprocessing kept every {item}", len(lengths), len(corpus.items))
+    some = Check(
+        "words-left",
+        "Words are left after preprocessing",
+        f"Preprocessing emptied every {item}. Check --text, stop_words and drop_punctuation.",
+        "column_max_to_be_between",
+        {"column": "words", "min_value": 1},
+        fatal=True,
+    )
+    problem = f"{item.capitalize()}s emptied by preprocessing: {{}}. They are kept, without any words."
+    each = Check("emptied", f"Preprocessing emptied no {item}", problem, *within("words", 1))
+    yield Suite({"words": lengths}, [some, each], describe)
+
+
 def rare_suite(corpus: Corpus, labels: list[str], sizes: Array, first: Array, kind: str, unit: str) -> Suite:
     """`sizes` counts each label's `unit` in training, and `first` is the item where it first occurs."""
 
@@ -97,12 +115,14 @@ def rare_suite(corpus: Corpus, labels: list[str], sizes: Array, first: Array, ki
 
 
 def copy_suite(
-    corpus: Corpus, copies: Array, answers: Array, describe: Callable[[Array], list[str]]
+    corpus: Corpus, copies: Array, answers: Array | None, describe: Callable[[Array], list[str]]
 ) -> Suite:
     """Duplicates, those whose gold `answers` disagree, and test items that are in the training data."""
     test = numbers(corpus.items, "test")
     order = np.argsort(copies, kind="stable")  # so that copies are listed together
-    variants = np.bincount(np.unique(copies.astype(np.int64) << 32 | answers) >> 32)
+    variants = np.bincount(
+        np.unique(copies.astype(np.int64) << 32 | (0 if answers is None else answers)) >> 32
+    )
     checks = [
         Check(
             "duplicates",
@@ -115,13 +135,12 @@ def copy_suite(
             ),
             *within("copies", most=1),
         ),
-        Check(
-            "conflicts",
-            "Duplicates agree on their labels",
-            "Duplicate rows with conflicting labels: {}.",
-            *within("variants", most=1),
-        ),
     ]
+    if answers is not None:
+        problem = "Duplicate rows with conflicting labels: {}."
+        checks.append(
+            Check("conflicts", "Duplicates agree on their labels", problem, *within("variants", most=1))
+        )
     if test.any():
         problem = (
             "Test rows that overlap with the training data: {}. They are kept, and may flatter the scores."

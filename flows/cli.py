@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from baseliner.flows import language
 from baseliner.nlp.errors import InputError
 
 app = typer.Typer(
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Job = Annotated[str | None, Option(help="The kind of problem: classify or tag.")]
+Job = Annotated[str | None, Option(help="The kind of problem: classify, tag, lm or spell.")]
 Models = Annotated[str | None, Option(metavar="A,B", help="The models to compare.")]
 Folds = Annotated[int | None, Option(metavar="K", help="Cross-validate with K folds; 10 by default.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The seed for folds, training and tests.")]
@@ -73,7 +74,7 @@ def _report(start: Callable[[], Any], as_json: bool) -> None:
 
 @app.command()
 def run(
-    input: Annotated[list[str], Argument(help="Labelled files or a folder, or an experiment.toml.")],
+    input: Annotated[list[str], Argument(help="Files or a folder, or an experiment.toml.")],
     job: Job = None,
     models: Models = None,
     folds: Folds = None,
@@ -127,9 +128,9 @@ def demo(
     out: Out = None,
     as_json: Json = False,
 ) -> None:
-    """Try it offline: tell Democrats from Republicans in State of the Union addresses.
+    """Try a job offline. By default: tell Democrats from Republicans in State of the Union addresses.
 
-    Folds go by president. Add --set group= to see the scores when the speaker leaks between folds.
+    There, folds go by president. Add --set group= to see the scores when the speaker leaks between folds.
     """
     from baseliner.flows import api
 
@@ -235,6 +236,9 @@ def ui(stop: Annotated[bool, Option("--stop", help="Stop the local Prefect serve
     webbrowser.open(server.url)
     while server.answers():
         time.sleep(2)
+
+
+app.add_typer(language.app)
 
 
 def main() -> None:

@@ -79,7 +79,10 @@ def make_plan(settings: Settings) -> Plan:
         out=out,
         metric=settings.metric,
         splitting=Splitting(
-            settings.folds or job.default_folds, bool(settings.folds), settings.split, settings.seed
+            settings.folds or job.default_folds,
+            bool(settings.folds),
+            settings.split or (None if settings.folds else job.default_split),
+            settings.seed,
         ),
         groups={group: groups[group] for group in (*stages, *models)},
         typed=settings.typed(),

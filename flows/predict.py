@@ -1,28 +1,31 @@
 """`baseliner predict`: one JSON object for each input line, in order."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import orjson
 
 from baseliner.data.inputs import Request
 from baseliner.data.source import Source
-from baseliner.nlp.saved import describe_model
-from baseliner.tasks.jobs import load_model, model_folder, part_of
+from baseliner.tasks.jobs import job_of, load_model, part_of
 
 _BATCH = 20_000
+
+
+def input_sources(path: Path | None) -> Iterator[Source]:
+    """The file, or standard input. Someone who types gets an answer after each line."""
+    if path and str(path) != "-":
+        return iter([Source.read(path)])
+    chunks = sys.stdin.buffer if sys.stdin.isatty() else [sys.stdin.buffer.read()]
+    return (Source("standard input", chunk) for chunk in chunks)
 
 
 def predict(
     folder: Path, path: Path | None, column: str | None, encoding: str | None, pretokenized: bool
 ) -> None:
-    model, read = load_model(folder), part_of(describe_model(model_folder(folder))["job"], "inputs")
-    if path and str(path) != "-":
-        sources = iter([Source.read(path)])
-    else:  # someone who types gets an answer after each line
-        chunks = sys.stdin.buffer if sys.stdin.isatty() else [sys.stdin.buffer.read()]
-        sources = (Source("standard input", chunk) for chunk in chunks)
-    for source in sources:
+    model, read = load_model(folder), part_of(job_of(folder), "inputs")
+    for source in input_sources(path):
         items = read(Request(source, column, encoding, pretokenized), model)
         for start in range(0, len(items), _BATCH):
             records = model.records(items[start : start + _BATCH])

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from baseliner.nlp.evaluate.verdict import figure
 from baseliner.tasks.progress import Progress, listen
 from baseliner.tasks.report import wording
 
@@ -88,27 +89,24 @@ def summary(results: Mapping[str, Any], pairs: bool = False) -> str:
     standing = {results["best"]: "best"} | dict.fromkeys(
         results["tied"], "cannot be told apart from the best"
     )
-    board = [["model", results["metric"], "95% interval", ""]]
+    metric, board, tests = results["metric"], [], []
     for name, entry in results["models"].items():
-        own = entry["metrics"][results["metric"]]
-        interval = " to ".join(map(wording.percent, own["interval"]))
-        board.append([name, wording.percent(own["mean"]), interval, standing.get(name, "")])
-    tests = [["A", "B", "gap", "95% interval", "only A", "only B", "p", "adjusted", "over folds", ""]]
-    for pair in results["comparisons"]:
-        gap = (
-            wording.signed_points(pair["difference"]),
-            " to ".join(map(wording.signed_points, pair["interval"])),
-        )
-        p_values = (wording.p_value(pair[key]) for key in ("p", "p_adjusted", "p_folds"))
-        tests.append(
+        own = entry["metrics"][metric]
+        board.append(
             [
-                pair["a"],
-                pair["b"],
-                *gap,
-                str(pair["only_a"]),
-                str(pair["only_b"]),
-                *p_values,
-                wording.outcome(pair),
+                name,
+                figure(own["mean"], metric),
+                wording.interval(own["interval"], metric),
+                standing.get(name, ""),
             ]
         )
-    return printable("\n\n".join([results["verdict"], table(board), *[table(tests)] * pairs]))
+    for pair in results["comparisons"]:
+        gap, low, high = (wording.signed_gap(own, metric) for own in (pair["difference"], *pair["interval"]))
+        counts = (str(pair[key]) for key in ("only_a", "only_b"))
+        p_values = (wording.p_value(pair[key]) for key in ("p", "p_adjusted", "p_folds"))
+        tests.append(
+            [pair["a"], pair["b"], gap, f"{low} to {high}", *counts, *p_values, wording.outcome(pair)]
+        )
+    parts = [results["verdict"], table([["model", metric, "95% interval", ""], *board])]
+    heads = ["A", "B", "gap", "95% interval", "only A", "only B", "p", "adjusted", "over folds", ""]
+    return printable("\n\n".join(parts + [table([heads, *tests])] * pairs))

@@ -17,6 +17,7 @@ _count: Any = Intrinsic("count")  # (matrix): how many of its elements are in on
 load: Any = Intrinsic("load")  # (matrix, row, column): the lanes that start there
 store: Any = Intrinsic("store")  # (matrix, row, column, lanes)
 maximum: Any = Intrinsic("maximum")  # (lanes, lanes or a number)
+prefetch: Any = Intrinsic("prefetch")  # (vector, index): start fetching that element from memory
 total: Any = Intrinsic("total")  # (lanes): their sum
 
 

@@ -1,6 +1,7 @@
 """A model folder: `model.json` and plain arrays in `arrays.npz`. Loading one never runs code."""
 
 import json
+import uuid
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -21,6 +22,19 @@ def write_json(path: Path, value: Any) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary name, which takes the place of `path` if the block succeeds."""
+    partial = path.with_name(f".partial-{uuid.uuid4().hex}")
+    try:
+        yield partial
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def save_model(folder: Path, job: str, description: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:

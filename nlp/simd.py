@@ -63,6 +63,18 @@ def store(typing: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     return (types.none(matrix, row, column, lanes), generate) if fits else None
 
 
+@intrinsic
+def prefetch(typing: Any, vector: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(vector)(context, builder, arguments[0]).data
+        pointer = builder.gep(data, [context.cast(builder, arguments[1], index, types.intp)])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[ir.IntType(32)] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [builder.bitcast(pointer, cgutils.voidptr_t), *map(ir.IntType(32), (0, 3, 1))])
+
+    return types.none(vector, index), generate
+
+
 def _elementwise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
     """Lanes on the left; on the right, lanes or a number that is repeated in each."""
 

@@ -1,6 +1,6 @@
 """The evaluate stage: every score and test, and every prediction in one table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -50,13 +50,14 @@ def _write_predictions(corpus: Corpus, outcomes: Mapping[str, pa.Table], path: P
     pq.write_table(pa.concat_tables(tables), path)
 
 
-def choose_metric(job: Job, corpus: Corpus, wanted: str | None) -> str:
+def suited_metrics(job: Job, corpus: Corpus, wanted: str | None) -> Sequence[str]:
+    """The first of these that any model has a figure for ranks them."""
     suited = job.metrics_of(corpus) if job.metrics_of else job.metrics
     if wanted and wanted not in suited:
         raise InputError(
             f"The metric {wanted} does not apply to this corpus. Choose from: {', '.join(suited)}."
         )
-    return wanted or suited[0]
+    return [wanted] if wanted else suited
 
 
 def evaluate(
@@ -64,13 +65,12 @@ def evaluate(
 ) -> None:
     outcomes = read_outcomes(corpus, trained)
     fold_of = numbers(next(iter(outcomes.values())), "fold")
-    compared = compare(
-        {name: job.score(table) for name, table in outcomes.items()},
-        fold_of,
-        choose_metric(job, corpus, metric),
-        splitting.seed,
-        job.floor,
+    scores = {name: job.score(table) for name, table in outcomes.items()}
+    suited = suited_metrics(job, corpus, metric)
+    ranking = next(
+        (own for own in suited if any(s.value(own) is not None for s in scores.values())), suited[0]
     )
+    compared = compare(scores, fold_of, ranking, splitting.seed, job.floor)
     training = {name: read_json(folder / TRAINING) for name, folder in trained.items()}
     for name, entry in compared["models"].items():
         entry |= job.describe_model(outcomes[name])
@@ -88,7 +88,7 @@ def evaluate(
         "copies_left_out": next(iter(training.values()))["copies_left_out"],
     }
     data = {
-        "rows": len(corpus.items),
+        "rows": len(corpus.items) if job.scores_every_row else len(fold_of),
         "dropped": len(corpus.origin) - len(corpus.items),
         **job.describe_data(corpus),
     }

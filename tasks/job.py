@@ -73,9 +73,15 @@ class Job:
     item: str
     learners: Mapping[str, type[Options]]
     default_models: tuple[str, ...]
-    floor: str
+    floor: str | None = None
     """The trivial model that any other should beat."""
-    default_folds: int
+    default_folds: int = 10
+    default_split: tuple[float, ...] | None = None
+    """Shares of one hold-out split, in place of folds."""
+    curve: str | None = "items"
+    """What the report plots the score against: training `items`, or a setting from 1 up to its value."""
+    scores_every_row: bool = True
+    """If not, the outcomes name their own `item`s, and only those count as the data's rows."""
     metrics: tuple[str, ...]
     """Those that can rank the models; the first is the default."""
     metrics_of: Callable[[Corpus], Sequence[str]] | None = None
@@ -95,9 +101,10 @@ class Job:
     corpus_suites: Callable[[Corpus], Iterable[Suite]]
     token_suites: Callable[[Corpus, Path], Iterable[Suite]]
     count_suites: Callable[[Folders, Any], Iterable[Suite]]
-    dataset: Callable[[Folders, int], Dataset]
+    dataset: Callable[[Folders, Any, int], Dataset]
+    """(folders, counting options, seed)"""
     score: Callable[[pa.Table], Scores]
-    describe_data: Callable[[Corpus], dict[str, Any]]
-    describe_model: Callable[[pa.Table], dict[str, Any]]
+    describe_data: Callable[[Corpus], dict[str, Any]] = lambda corpus: {}
+    describe_model: Callable[[pa.Table], dict[str, Any]] = lambda outcomes: {}
     sections: Callable[[Evidence], dict[str, Any]]
     """Values for the job's report templates, with their names under `templates`."""

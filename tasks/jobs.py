@@ -4,6 +4,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from baseliner.data.readers.decode import decode, with_line_feeds
+from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.saved import describe_model, read_json
 
@@ -30,6 +32,16 @@ JOBS = {
         "baseliner.data.inputs:sentences",
         "baseliner.data.readers.sentences:holds_tagged",
     ),
+    "lm": Listing(
+        "baseliner.tasks.lm.job:JOB",
+        "baseliner.nlp.lm.language_model:LanguageModel",
+        "baseliner.data.demo:prose",
+    ),
+    "spell": Listing(
+        "baseliner.tasks.spell.job:JOB",
+        "baseliner.nlp.spell.corrector:Corrector",
+        "baseliner.data.demo:prose",
+    ),
 }
 DEFAULT_JOB = "classify"
 
@@ -47,7 +59,7 @@ def infer_job(path: Path) -> str:
     return next(known, DEFAULT_JOB)
 
 
-def model_folder(folder: str | Path) -> Path:
+def _model_folder(folder: str | Path) -> Path:
     """`folder`, or that of the best model if it holds a run."""
     folder = Path(folder).expanduser()
     if (folder / "results.json").is_file():
@@ -62,7 +74,18 @@ def model_folder(folder: str | Path) -> Path:
     return folder
 
 
-def load_model(folder: str | Path) -> Any:
-    """The model in `folder`, or the best one of the run there."""
-    folder = model_folder(folder)
-    return part_of(describe_model(folder)["job"], "model").load(folder)
+def is_arpa(path: Path) -> bool:
+    return path.is_file() and b"\\data\\" in Source.head(path).raw.replace(b"\0", b"")
+
+
+def job_of(model: Path) -> str:
+    return "lm" if is_arpa(model) else describe_model(_model_folder(model))["job"]
+
+
+def load_model(path: str | Path) -> Any:
+    """The model in a folder or an ARPA file, or the best one of a run."""
+    path = Path(path).expanduser()
+    kind = part_of(job_of(path), "model")
+    if is_arpa(path):
+        return kind.from_arpa(with_line_feeds(decode(Source.read(path).content(), str(path))[0]), str(path))
+    return kind.load(_model_folder(path))

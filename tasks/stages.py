@@ -109,7 +109,7 @@ def check_corpus(plan: Plan, corpus: Entry) -> Any:
     suites = plan.job.corpus_suites
     state = _check(plan, "check corpus", suites, [corpus], partial(suites, _corpus(corpus)))
     if plan.metric:  # one that does not apply is refused before any training
-        evaluate.choose_metric(plan.job, _corpus(corpus), plan.metric)
+        evaluate.suited_metrics(plan.job, _corpus(corpus), plan.metric)
     return state
 
 
@@ -151,9 +151,18 @@ def train_model(plan: Plan, name: str, corpus: Entry, tokens: Entry, counts: Ent
         Folders(corpus.folder, tokens.folder, counts.folder),
     )
     options = plan.preprocessing.model_dump() | plan.counting.model_dump() | learner.model_dump()
-    build = partial(train.train, job, name, learner, options, folders, plan.splitting)
+    build = partial(train.train, job, name, learner, options, plan.counting, folders, plan.splitting)
     code, inputs = [train.train, job.dataset, job.score], [corpus.only(ITEMS), tokens, counts]
-    return _state(_fetch(plan, f"train {name}", code, inputs, [options, plan.splitting], build))
+    return _state(
+        _fetch(
+            plan,
+            f"train {name}",
+            code,
+            inputs,
+            [options, plan.counting.model_dump(), job.curve, plan.splitting],
+            build,
+        )
+    )
 
 
 def _folders(plan: Plan, trained: Sequence[Entry]) -> dict[str, Path]:

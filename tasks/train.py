@@ -37,22 +37,30 @@ def train(
     name: str,
     learner: Options,
     options: Mapping[str, Any],
+    counting: Options,
     folders: Folders,
     splitting: Splitting,
     out: Path,
 ) -> dict[str, float]:
     """`options` are all the settings that the saved model needs. Returns the mean seconds of one fit."""
     folds = shared(make_folds, folders.corpus, folders.tokens, splitting)
-    smaller = shared(_curve_folds, folders, splitting)
-    dataset = shared(job.dataset, folders, splitting.seed)
+    dataset = shared(job.dataset, folders, counting, splitting.seed)
     everything = np.flatnonzero(~numbers(shared(Corpus, folders.corpus).items, "test"))
     refit = len(folds[0].train) < len(everything)
     listener, steps, done = progress(), len(folds) + refit, itertools.count(1)
-    record: dict[str, Any] = {}
+    record: dict[str, Any] = {"curve": None}
 
-    def point(fold: Fold, outcomes: pa.Table) -> dict[str, Any]:
-        scores = job.score(outcomes)
-        return {"items": len(fold.train), **{metric: scores.value(metric) for metric in scores.metrics}}
+    def curve(varied: str, model: Any, outcomes: pa.Table) -> list[dict[str, Any]]:
+        """Up to the first fold's `model`: with less data and its tuned settings, or with a lower setting."""
+        if varied == "items":
+            fixed, last = learner.model_copy(update=model.tuned), len(folds[0].train)
+            trials = [(len(part.train), fixed, part) for part in shared(_curve_folds, folders, splitting)]
+        else:
+            last = getattr(learner, varied)
+            trials = [(x, learner.model_copy(update={varied: x}), folds[0]) for x in range(1, last)]
+        points = [(x, job.score(dataset.outcomes(dataset.fit(own, part), part))) for x, own, part in trials]
+        points.append((last, job.score(outcomes)))
+        return [{varied: x, **{metric: own.value(metric) for metric in own.metrics}} for x, own in points]
 
     def run(index: int) -> tuple[pa.Table, Any, float]:
         """Fold `index`, or with -1, everything."""
@@ -63,15 +71,11 @@ def train(
             dataset.save(model, name, options, out / MODEL)
         if index >= 0:
             outcomes = dataset.outcomes(model, fold)
-            outcomes = outcomes.add_column(0, "item", [fold.test]).add_column(
-                1, "fold", [np.full(len(fold.test), index)]
-            )
-        if index == 0:
-            fixed = learner.model_copy(update=model.tuned)
-            record["curve"] = [
-                point(part, dataset.outcomes(dataset.fit(fixed, part), part)) for part in smaller
-            ]
-            record["curve"].append(point(fold, outcomes))
+            if job.scores_every_row:
+                outcomes = outcomes.add_column(0, "item", [fold.test])
+            outcomes = outcomes.add_column(1, "fold", [np.full(len(outcomes), index)])
+        if index == 0 and job.curve:
+            record["curve"] = curve(job.curve, model, outcomes)
         listener.advanced(f"train {name}", next(done), steps)
         return outcomes, model.tuned, seconds
 

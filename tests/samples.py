@@ -91,3 +91,18 @@ def conll(*columns, separator="\t"):
         "".join(separator.join(row) + "\n" for row in zip(*own, strict=True)) + "\n"
         for own in zip(*columns, strict=True)
     )
+
+
+def prose(size=400, seed=0):
+    """Sentences in which each word depends on the two before it."""
+    random, texts = np.random.default_rng(seed), []
+    for length in random.integers(1, 12, size):
+        ids = [0, 0]
+        for _ in range(length):
+            ids.append(
+                random.zipf(1.5) % 150 if random.random() < 0.5 else (3 * ids[-1] + ids[-2] % 2 + 1) % 150
+            )
+        texts.append(
+            " ".join("w" + "".join("aeioubcdfg"[int(digit)] for digit in f"{own:02}") for own in ids[2:])
+        )
+    return texts

@@ -96,7 +96,11 @@ def read_delimited(source: str, text: str, suffix: str, layout: Layout, expected
         elif isinstance(table, InputError) and isinstance(literal, InputError) and separator == "\t":
             table = max(table, literal, key=_line_of)
     if isinstance(table, InputError):
-        raise table
+        raise (
+            InputError(f"{table} For plain text, give --job lm or --job spell.")
+            if suffix == ".txt"
+            else table
+        )
     table.notes[:0] = notes
     return table
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from baseliner.nlp.classify.forest import Trees
 from baseliner.nlp.classify.learners import LEARNERS
-from baseliner.nlp.classify.model import Learner, Linear, Model, probabilities
+from baseliner.nlp.classify.lm import ClassModels
+from baseliner.nlp.classify.model import Learner, Linear, Model, SequenceModel, probabilities
 from baseliner.nlp.classify.sample import Sample
 from baseliner.nlp.classify.weighting import Weighting
 from baseliner.nlp.errors import InputError, unknown
@@ -25,7 +26,7 @@ from baseliner.nlp.text.terms import Features, in_terms_of
 from baseliner.nlp.text.tokens import tokenize
 from baseliner.nlp.threads import in_parallel, shards
 
-_KINDS: dict[str, Any] = {"linear": Linear, "trees": Trees}
+_KINDS: dict[str, Any] = {"linear": Linear, "trees": Trees, "n-grams": ClassModels}
 _BATCH_BYTES = 1 << 23
 
 
@@ -50,7 +51,7 @@ class TextClassifier:
     """
 
     classes_: Array
-    model_: Model
+    model_: Model | SequenceModel
     keys_: Array  # the term of each of the model's columns
 
     def __init__(self, model: str = "svm", seed: int = 0, **options: Any) -> None:
@@ -96,14 +97,15 @@ class TextClassifier:
         if len(units) != len(tokens):
             raise InputError(f"Expected one group for each text, but got {len(units)} for {len(tokens)}.")
         counts = count(tokens, features)
-        return self.adopt(learner.fit(Sample(counts, codes, units, self.seed)), counts.keys, classes)
-
-    def adopt(self, model: Model, keys: Array, labels: Array) -> Self:
-        """Become `model`, which was fitted on columns `keys` with label codes that index `labels`."""
-        used = np.flatnonzero(model.weighting.scale)
-        self.model_, self.keys_ = (
-            (model, keys) if len(used) == len(keys) else (model.restrict(used), keys[used])
+        return self.adopt(
+            learner.fit(Sample(counts, codes, units, self.seed, tokens=tokens)), counts.keys, classes
         )
+
+    def adopt(self, model: Model | SequenceModel, keys: Array, labels: Array) -> Self:
+        """Become `model`, which was fitted on columns `keys` with label codes that index `labels`."""
+        self.model_, self.keys_ = model, keys
+        if isinstance(model, Model) and len(used := np.flatnonzero(model.weighting.scale)) < len(keys):
+            self.model_, self.keys_ = model.restrict(used), keys[used]
         self.classes_ = labels[model.classes].astype(object if labels.dtype.kind == "U" else labels.dtype)
         self._steps, self._features, _ = self._settings()
         self._table: Array | None = None
@@ -113,6 +115,9 @@ class TextClassifier:
         """`finish(margins)` over all of `texts`."""
         if not hasattr(self, "model_"):
             raise InputError("This classifier is not trained yet: call fit, or use baseliner.load.")
+        model = self.model_
+        if isinstance(model, SequenceModel):
+            return finish(model.margins(tokenize(texts, self._steps)))
         if self._table is None:
             self._table = table_of(self.keys_, len(self.keys_))
         table, strings = self._table, as_strings(texts)
@@ -120,7 +125,7 @@ class TextClassifier:
         def score(job: tuple[Counter, Array]) -> Array:
             shard = job[0].count_shard(job[1])
             _renumber(shard.matrix, find(table, shard.keys))
-            return finish(self.model_.scores(shard.matrix, np.arange(shard.matrix.height)))
+            return finish(model.scores(shard.matrix, np.arange(shard.matrix.height)))
 
         results, done = [], 0
         for batch in shards(buffers(strings)[1], _BATCH_BYTES):
@@ -167,19 +172,28 @@ class TextClassifier:
             "options": steps.model_dump() | features.model_dump() | clusters | learner.model_dump(),
             "tuned": model.tuned,
             "kind": next(name for name, kind in _KINDS.items() if isinstance(model, kind)),
-            "weighting": model.weighting.scheme,
         }
-        own = {field.name: getattr(model, field.name) for field in fields(model)[len(fields(Model)) :]}
-        save_model(
-            Path(folder), "classify", description, {"keys": self.keys_, "scale": model.weighting.scale, **own}
-        )
+        if isinstance(model, SequenceModel):
+            arrays = model.arrays()
+        else:
+            own = {field.name: getattr(model, field.name) for field in fields(model)[len(fields(Model)) :]}
+            arrays = {"keys": self.keys_, "scale": model.weighting.scale, **own}
+            description["weighting"] = model.weighting.scheme
+        save_model(Path(folder), "classify", description, arrays)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         with open_model(Path(folder)) as (saved, arrays):
-            keys, labels = arrays.pop("keys"), np.array(saved["labels"])
-            weighting = Weighting(saved["weighting"], arrays.pop("scale"))
-            model = _KINDS[saved["kind"]](np.arange(len(labels)), weighting, **arrays, tuned=saved["tuned"])
-            if len(keys) != len(weighting.scale) or not model.is_whole():
-                raise ValueError("its arrays do not fit together")
+            kind, labels, keys = (
+                _KINDS[saved["kind"]],
+                np.array(saved["labels"]),
+                arrays.pop("keys", np.empty(0)),
+            )
+            if issubclass(kind, SequenceModel):
+                model = kind.from_arrays(np.arange(len(labels)), arrays)
+            else:
+                weighting = Weighting(saved["weighting"], arrays.pop("scale"))
+                model = kind(np.arange(len(labels)), weighting, **arrays, tuned=saved["tuned"])
+                if len(keys) != len(weighting.scale) or not model.is_whole():
+                    raise ValueError("its arrays do not fit together")
             return cls(saved["model"], saved["seed"], **saved["options"]).adopt(model, keys, labels)

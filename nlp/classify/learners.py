@@ -2,6 +2,7 @@
 
 from baseliner.nlp.classify.forest import Forest
 from baseliner.nlp.classify.freq_logreg import FrequencyLogisticRegression
+from baseliner.nlp.classify.lm import ClassLanguageModels
 from baseliner.nlp.classify.logreg import LogisticRegression
 from baseliner.nlp.classify.majority import Majority
 from baseliner.nlp.classify.model import Learner
@@ -17,4 +18,5 @@ LEARNERS: dict[str, type[Learner]] = {
     "svm": Svm,
     "nbsvm": NbSvm,
     "forest": Forest,
+    "lm": ClassLanguageModels,
 }

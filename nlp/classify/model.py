@@ -13,6 +13,7 @@ from baseliner.nlp.errors import InputError
 from baseliner.nlp.kernel import Array, kernel, step
 from baseliner.nlp.options import Options
 from baseliner.nlp.sparse import Rows
+from baseliner.nlp.text.tokens import Tokens
 
 MOST_WEIGHTS = 10**9
 FEW_CLASSES = 8
@@ -44,6 +45,25 @@ class Model(ABC):
 
     def _weighting_of(self, terms: Array) -> Weighting:
         return replace(self.weighting, scale=self.weighting.scale[terms])
+
+
+@dataclass(frozen=True)
+class SequenceModel(ABC):
+    """A fitted classifier that reads the tokens in order."""
+
+    classes: Array
+    tuned: dict[str, float] = field(default_factory=dict, kw_only=True)
+
+    @abstractmethod
+    def margins(self, tokens: Tokens) -> Array: ...
+
+    @abstractmethod
+    def arrays(self) -> dict[str, Array]: ...
+
+    @classmethod
+    @abstractmethod
+    def from_arrays(cls, classes: Array, arrays: dict[str, Array]) -> Self:
+        """Raises ValueError if they do not fit together."""
 
 
 @step
@@ -125,7 +145,7 @@ def prior(sample: Sample) -> Linear:
 class Learner(Options):
     """A kind of classifier, with its settings."""
 
-    def fit(self, sample: Sample) -> Model:
+    def fit(self, sample: Sample) -> Model | SequenceModel:
         terms = len(sample.counts.keys)
         if terms * sample.width > MOST_WEIGHTS:
             raise InputError(
@@ -135,7 +155,7 @@ class Learner(Options):
         return self.learn(sample) if len(sample.classes) > 1 else prior(sample)
 
     @abstractmethod
-    def learn(self, sample: Sample) -> Model:
+    def learn(self, sample: Sample) -> Model | SequenceModel:
         """Fit a sample of two classes or more."""
 
 

@@ -9,6 +9,7 @@ from baseliner.nlp.evaluate.folds import NO_ROWS, deal
 from baseliner.nlp.kernel import Array, kernel
 from baseliner.nlp.sparse import Rows
 from baseliner.nlp.text.counts import Counts
+from baseliner.nlp.text.tokens import Tokens
 
 Total = Literal["documents", "binary", "counts"]
 TUNING_SHARES = (0.85, 0.15)
@@ -39,10 +40,11 @@ class Sample:
         rows: Array | None = None,
         dev: Array = NO_ROWS,
         parent: "Sample | None" = None,
+        tokens: Tokens | None = None,
     ) -> None:
         self.counts, self.labels, self.units, self.seed = counts, labels, units, seed
         self.rows = np.arange(len(labels)) if rows is None else rows
-        self.dev, self.parent = dev, parent
+        self.dev, self.parent, self.tokens = dev, parent, tokens
         self.width: int = parent.width if parent else int(labels[self.rows].max()) + 1
         self.sizes = np.bincount(labels[self.rows], minlength=self.width)
         self.classes = np.flatnonzero(self.sizes)
@@ -50,7 +52,7 @@ class Sample:
         self._lock = threading.Lock()
 
     def subset(self, rows: Array, dev: Array = NO_ROWS) -> "Sample":
-        return Sample(self.counts, self.labels, self.units, self.seed, rows, dev, self)
+        return Sample(self.counts, self.labels, self.units, self.seed, rows, dev, self, self.tokens)
 
     def targets(self, rows: Array) -> Array:
         """The labels of `rows`, as positions in `classes`."""

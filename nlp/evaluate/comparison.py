@@ -8,7 +8,8 @@ import numpy as np
 
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.evaluate import significance as tests
-from baseliner.nlp.evaluate.scores import Scores
+from baseliner.nlp.evaluate.scores import Scores, is_cost
+from baseliner.nlp.evaluate.verdict import verdict
 from baseliner.nlp.kernel import Array
 
 ALPHA = 0.05
@@ -25,7 +26,7 @@ def _summary(scores: Scores, folds: list[Array], primary: str, seed: int) -> dic
         if mean is not None and len(known) > 1:
             margin = tests.corrected_t(known, ALPHA).margin
             stderr = float(known.std(ddof=1) / np.sqrt(len(known)))
-            interval = [max(mean - margin, 0.0), min(mean + margin, 1.0)]
+            interval = [max(mean - margin, 0.0), min(mean + margin, np.inf if is_cost(name) else 1.0)]
         elif mean is not None and name == primary:
             interval = _middle(tests.bootstrap(scores, scores, name, ROUNDS, seed)[0])
         summary[name] = {
@@ -51,8 +52,8 @@ def _pair(
     rounds: int,
     seed: int,
 ) -> dict[str, Any]:
-    only_a = int(np.sum(scores[a].right & ~scores[b].right))
-    only_b = int(np.sum(scores[b].right & ~scores[a].right))
+    of_a, of_b = scores[a].merits(metric), scores[b].merits(metric)
+    only_a, only_b = int(np.sum(of_a > of_b)), int(np.sum(of_b > of_a))
     p_mcnemar, exact = tests.mcnemar(only_a, only_b), scores[a].metrics[metric].counts_right_items
     difference = figures[a]["mean"] - figures[b]["mean"]
     gaps = [x - y for x, y in zip(figures[a]["folds"], figures[b]["folds"], strict=True) if x is not None]
@@ -81,19 +82,26 @@ def _pair(
 def compare(
     scores: Mapping[str, Scores], fold_of: Array, metric: str, seed: int = 0, floor: str | None = None
 ) -> dict[str, Any]:
-    """The statistical part of `results.json`. All models scored the same items, in the same order."""
+    """The statistical part of `results.json`. All models scored the same items, in the same order.
+
+    A model without a figure for the metric comes last, and is in no pair.
+    """
     folds = [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of)]
     summaries = {name: _summary(own, folds, metric, seed) for name, own in scores.items()}
     figures = {name: summary[metric] for name, summary in summaries.items()}
-    if all(own["mean"] is None for own in figures.values()):
-        raise InputError(f"The held-out data has nothing to measure {metric} on. Choose another metric.")
-    ranking = sorted(scores, key=lambda name: -figures[name]["mean"])
+    sign = -1 if is_cost(metric) else 1
+    ranking = sorted(
+        (name for name in scores if figures[name]["mean"] is not None),
+        key=lambda name: -sign * figures[name]["mean"],
+    )
+    if not ranking:
+        raise InputError(f"No model has a figure for {metric} on this held-out data. Choose another metric.")
     named = list(combinations(ranking, 2))
     rounds = max(ROUNDS, 100 * len(named))  # enough for a p that stays small after Holm
     pairs = [_pair(a, b, scores, figures, metric, rounds, seed) for a, b in named]
     raw = [pair["p"] for pair in pairs]
     for pair, adjusted, factor in zip(pairs, tests.holm(raw), tests.holm_factors(raw), strict=True):
-        ahead_on_items = figures[pair["a"]]["pooled"] > figures[pair["b"]]["pooled"]
+        ahead_on_items = sign * figures[pair["a"]]["pooled"] > sign * figures[pair["b"]]["pooled"]
         smallest = (pair["interval"][1] - pair["interval"][0]) / 2
         if pair["test"] == "mcnemar-exact" or not smallest:
             lead = tests.smallest_mcnemar_lead(pair["only_a"] + pair["only_b"], ALPHA / factor)
@@ -107,38 +115,6 @@ def compare(
         "best": ranking[0],
         "tied": [pair["b"] for pair in rivals if not pair["significant"]],
         "verdict": verdict(ranking[0], figures[ranking[0]]["mean"], metric, rivals, floor),
-        "models": {name: {"metrics": summaries[name]} for name in ranking},
+        "models": {name: {"metrics": summaries[name]} for name in [*ranking, *scores]},
         "comparisons": pairs,
     }
-
-
-def metric_title(metric: str) -> str:
-    return metric.replace("span_f1", "span F1").replace("_f1", "-F1").replace("_", " ")
-
-
-def points(gap: float) -> str:
-    return f"{100 * gap:.{1 if abs(gap) >= 0.001 else 2}f} points"
-
-
-def verdict(best: str, score: float, metric: str, rivals: list[dict[str, Any]], floor: str | None) -> str:
-    """One sentence: who is ahead, and whether the lead is real. `floor` is the model that any should beat."""
-    figure = f"{score:.1%} {metric_title(metric)}"
-    if not rivals:
-        return f"{best} scores {figure}; there is no other model to compare it with."
-    tied = [pair for pair in rivals if not pair["significant"]]
-    if not tied:
-        lead, second = points(rivals[0]["difference"]), rivals[0]["b"]
-        return f"{best} wins with {figure}, and its lead of {lead} over {second} is real."
-    names = [pair["b"] for pair in tied]
-    listed = f"{', '.join(names[:-1])} or {names[-1]}" if len(names) > 1 else names[0]
-    if len(names) == len(rivals) > 2:
-        listed = f"the other {len(names)} models"
-    opening = f"No model is shown to beat the {floor} floor; " if floor in (best, *names) else ""
-    if any(pair["only_a"] + pair["only_b"] for pair in tied):
-        reason = f"it leads {names[0]} by {points(tied[0]['difference'])}"
-    else:
-        reason = "there are no disagreements"
-    return (
-        f"{opening}{best} scores highest with {figure}, but cannot be told apart from {listed}: {reason}, "
-        f"and the smallest gap that this data could show is about {points(tied[0]['smallest_gap'])}."
-    )

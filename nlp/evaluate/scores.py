@@ -10,9 +10,14 @@ from baseliner.nlp.kernel import Array
 from baseliner.nlp.keys import hash_strings, number
 
 
+def is_cost(metric: str) -> bool:
+    """Lower is better, and there is no ceiling."""
+    return metric.endswith("perplexity")
+
+
 @dataclass(frozen=True)
 class Metric:
-    """A share from 0 to 1, as a function of summed tallies (their last axis)."""
+    """A share from 0 to 1 or a cost, as a function of summed tallies (their last axis)."""
 
     of: Callable[[Array], Array]
     counts_right_items: bool = False
@@ -32,11 +37,11 @@ class Scores:
 
     kinds: Array
     tallies: Any  # a SciPy sparse array
-    right: Array  # bool: the whole item is right
+    right: Array | None  # bool: the whole item is right; None where that means nothing
     metrics: Mapping[str, Metric]
 
     @classmethod
-    def of_items(cls, tallies: Array, right: Array, metrics: Mapping[str, Metric]) -> "Scores":
+    def of_items(cls, tallies: Array, right: Array | None, metrics: Mapping[str, Metric]) -> "Scores":
         """From a row of tallies for each item."""
         from scipy.sparse import csr_array
 
@@ -49,6 +54,12 @@ class Scores:
 
     def totals(self, items: Array | slice = slice(None)) -> Array:
         return np.bincount(self.kinds[items], minlength=self.tallies.shape[0]) @ self.tallies
+
+    def merits(self, metric: str) -> Array:
+        """For each item, what McNemar's test compares: whether it is right, or else its own score."""
+        if self.right is not None:
+            return self.right
+        return (-1 if is_cost(metric) else 1) * self.metrics[metric].of(self.tallies.toarray())[self.kinds]
 
     def value(self, metric: str) -> float | None:
         return self.metrics[metric].at(self.totals())

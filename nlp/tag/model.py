@@ -29,10 +29,7 @@ class Sentences:
         self._lock = threading.Lock()
 
     def take(self, rows: Array) -> "Sentences":
-        positions, offsets = spread(self.offsets, rows)
-        return Sentences(
-            Tokens(self.ids[positions], offsets, self.tokens.words), list(self.extras[:, positions])
-        )
+        return Sentences(self.tokens.take(rows), list(self.extras[:, spread(self.offsets, rows)[0]]))
 
     def derived(self, make: Callable[["Sentences"], T]) -> T:
         with self._lock:

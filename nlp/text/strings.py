@@ -45,6 +45,15 @@ def buffers(strings: pa.LargeStringArray) -> tuple[Array, Array]:
     return view, np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset).copy()
 
 
+def from_buffers(data: Array, offsets: Array) -> pa.LargeStringArray:
+    """The reverse of `buffers`. Raises ValueError if they are not strings."""
+    strings = pa.Array.from_buffers(
+        pa.large_string(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    )
+    strings.validate(full=True)
+    return strings
+
+
 def string_keys(strings: pa.LargeStringArray, salt: int = 0) -> Array:
     """The 64-bit key of each string."""
     return hash_strings(*buffers(strings), salt)

@@ -14,7 +14,7 @@ from baseliner.nlp.text.characters import character_kinds
 from baseliner.nlp.text.scanner import join_spans, scan
 from baseliner.nlp.text.steps import TextSteps
 from baseliner.nlp.text.strings import Texts, as_strings, buffers, flat, string_keys
-from baseliner.nlp.threads import in_parallel, offsets_of, shards
+from baseliner.nlp.threads import in_parallel, offsets_of, shards, spread
 
 SHARD_BYTES = 1 << 18
 
@@ -36,6 +36,11 @@ class Tokens:
     @property
     def lengths(self) -> Array:
         return np.diff(self.offsets)
+
+    def take(self, rows: Array) -> Self:
+        """Some of the texts, with the same words."""
+        positions, offsets = spread(self.offsets, rows)
+        return type(self)(self.ids[positions], offsets, self.words)
 
     def copies(self) -> Array:
         """One id for each text, shared by texts with the same words in any case. Empty ones share none."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from baseliner.nlp.text.characters import SPACELESS_SCRIPTS
 
-_ABBREVIATIONS = (
+ABBREVIATIONS = (
     "mr|mrs|ms|dr|drs|prof|st|jr|sr|gen|gov|sen|rep|rev|capt|col|lt|sgt|mt|ft|inc|corp|co|ltd|bros|dept|ave|"
     "blvd|vs|v|etc|approx|ext|jan|feb|aug|sep|sept|oct|nov|dec|ph\\.d"
 )
@@ -28,7 +28,7 @@ _RULES = (
     r"""(?:https?://|www\.|mailto:)[^<>"]*[^<>".,;:!?)\]']""",
     rf"[\w.+-]{{1,64}}+@\w[\w-]*+(?:\.\w[\w-]*+)*+|[@#](?={_LETTER})\w++",
     rf"[\w-]{{1,64}}+(?:\.[\w-]{{1,64}}+){{0,4}}\.(?:com|org|net|edu|gov|doc|xls|pdf|html?|jpg|txt){_END}",
-    rf"(?:{_ABBREVIATIONS})\.(?!\.)|(?:\p{{L}}\.){{2,8}}(?:\p{{L}}{_END})?|(?-i:[A-HJ-Z])\.$",
+    rf"(?:{ABBREVIATIONS})\.(?!\.)|(?:\p{{L}}\.){{2,8}}(?:\p{{L}}{_END})?|(?-i:[A-HJ-Z])\.$",
     rf"(?:can(?=not{_END})|gon(?=na{_END})|wan(?=na{_END})|got(?=ta{_END}))",
     rf"(?:do|does|did|is|was|ca|wo|could|would|should|have)(?=nt{_END})|i(?=(?:m|ve){_END})|that(?=s{_END})",
     _CLITIC,

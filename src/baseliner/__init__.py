@@ -7,14 +7,33 @@ if TYPE_CHECKING:
     from baseliner.flows.api import Run, run
     from baseliner.nlp.classify.classifier import TextClassifier
     from baseliner.nlp.errors import InputError
+    from baseliner.nlp.lm.language_model import LanguageModel
+    from baseliner.nlp.spell.corrector import Corrector
+    from baseliner.nlp.spell.distance import alignment, edit_distance
     from baseliner.nlp.tag.markov import HMM
     from baseliner.nlp.tag.tagger import Tagger
     from baseliner.tasks.jobs import load_model as load
 
-__all__ = ["HMM", "InputError", "Run", "Tagger", "TextClassifier", "load", "run"]
+__all__ = [
+    "HMM",
+    "Corrector",
+    "InputError",
+    "LanguageModel",
+    "Run",
+    "Tagger",
+    "TextClassifier",
+    "alignment",
+    "edit_distance",
+    "load",
+    "run",
+]
 
 # Each name is imported on first use, so that `import baseliner` costs nothing.
 _HOMES = {
+    "Corrector": ("nlp.spell.corrector", "Corrector"),
+    "LanguageModel": ("nlp.lm.language_model", "LanguageModel"),
+    "alignment": ("nlp.spell.distance", "alignment"),
+    "edit_distance": ("nlp.spell.distance", "edit_distance"),
     "HMM": ("nlp.tag.markov", "HMM"),
     "Tagger": ("nlp.tag.tagger", "Tagger"),
     "InputError": ("nlp.errors", "InputError"),

@@ -9,11 +9,13 @@ import pyarrow as pa
 
 from baseliner.data.corpus import Corpus
 from baseliner.nlp.classify.classifier import TextClassifier
-from baseliner.nlp.classify.model import Learner, Linear, Model, probabilities
+from baseliner.nlp.classify.model import Learner, Linear, Model, SequenceModel, probabilities
 from baseliner.nlp.classify.sample import Sample
 from baseliner.nlp.evaluate.folds import Fold
+from baseliner.nlp.options import Options
 from baseliner.nlp.text.counts import Counts
 from baseliner.nlp.text.strings import sorted_codes
+from baseliner.nlp.text.tokens import Tokens
 from baseliner.tasks.job import Folders
 from baseliner.tasks.shared import shared
 from baseliner.tasks.splitting import read_units
@@ -25,23 +27,28 @@ _DRIVER_TYPE = pa.list_(pa.struct([("term", pa.int64()), ("push", pa.float64())]
 
 
 class Documents:
-    def __init__(self, folders: Folders, seed: int) -> None:
+    def __init__(self, folders: Folders, counting: Options, seed: int) -> None:
         items = shared(Corpus, folders.corpus).items
         self.codes, self.labels = sorted_codes(items["label"])
         self.counts = shared(Counts.load, folders.counts)
-        self.whole = Sample(self.counts, self.codes, shared(read_units, folders.corpus, folders.tokens), seed)
+        self.tokens, units = (
+            shared(Tokens.load, folders.tokens),
+            shared(read_units, folders.corpus, folders.tokens),
+        )
+        self.whole = Sample(self.counts, self.codes, units, seed, tokens=self.tokens)
 
-    def fit(self, learner: Learner, fold: Fold) -> Model:
+    def fit(self, learner: Learner, fold: Fold) -> Model | SequenceModel:
         return learner.fit(self.whole.subset(fold.train, fold.dev))
 
-    def outcomes(self, model: Model, fold: Fold) -> pa.Table:
-        margins = model.scores(self.counts.matrix, fold.test)
+    def outcomes(self, model: Model | SequenceModel, fold: Fold) -> pa.Table:
+        if isinstance(model, SequenceModel):
+            margins = model.margins(self.tokens.take(fold.test))
+        else:
+            margins = model.scores(self.counts.matrix, fold.test)
         best, gold = margins.argmax(axis=1), self.codes[fold.test]
         predicted, confidence = model.classes[best], probabilities(margins).max(axis=1)
         ordered = np.sort(margins, axis=1)
-        lead = (
-            ordered[:, -1] - ordered[:, max(-2, -len(model.classes))]
-        )  # unlike a probability, it never saturates
+        lead = ordered[:, -1] - ordered[:, max(-2, -len(model.classes))]  # a probability would saturate
         drivers: list[Any] = [None] * len(gold)
         if isinstance(model, Linear):
             wrong = np.flatnonzero(predicted != gold)
@@ -67,6 +74,6 @@ class Documents:
         strongest = np.argsort(-push, kind="stable")[:_DRIVERS]
         return [(int(features.columns[j]), float(push[j])) for j in strongest if push[j] > 0]
 
-    def save(self, model: Model, name: str, options: Mapping[str, Any], folder: Path) -> None:
+    def save(self, model: Model | SequenceModel, name: str, options: Mapping[str, Any], folder: Path) -> None:
         classifier = TextClassifier(name, self.whole.seed, **options)
         classifier.adopt(model, self.counts.keys, np.array(self.labels, object)).save(folder)

@@ -9,7 +9,8 @@ from baseliner.nlp.classify.learners import LEARNERS
 from baseliner.nlp.evaluate.classes import METRICS
 from baseliner.nlp.text.steps import TextSteps
 from baseliner.nlp.text.terms import Features
-from baseliner.tasks.classify import checks, count, dataset, prepare, scoring, sections
+from baseliner.tasks import preprocess
+from baseliner.tasks.classify import checks, count, dataset, scoring, sections
 from baseliner.tasks.job import Job
 
 
@@ -29,7 +30,6 @@ JOB = Job(
     learners=LEARNERS,
     default_models=("majority", "nb", "freq-logreg", "logreg", "svm", "nbsvm"),
     floor="majority",
-    default_folds=10,
     metrics=tuple(METRICS),
     reading=Reading,
     preprocessing=TextSteps,
@@ -37,7 +37,7 @@ JOB = Job(
     expand=_expand,
     file_settings=("stop_words_file", "clusters_file"),
     ingest=ingest_labelled,
-    preprocess=prepare.preprocess,
+    preprocess=preprocess.preprocess,
     count=count.count,
     corpus_suites=corpus_suites,
     token_suites=checks.token_suites,

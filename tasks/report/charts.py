@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from baseliner.nlp.evaluate.scores import is_cost
 from baseliner.nlp.kernel import Array
 from baseliner.tasks.report.wording import tick
 
@@ -48,20 +49,18 @@ def leaderboard(results: Mapping[str, Any]) -> dict[str, Any]:
     """Rows in order of rank. Models far behind fall off the axis, to leave room for the close race."""
     figures = {name: entry["metrics"][results["metric"]] for name, entry in results["models"].items()}
     top = figures[results["best"]]
-    reach = max(0.1, 3 * (top["interval"][1] - top["interval"][0]))
-    close = [own for own in figures.values() if top["mean"] - own["mean"] <= reach]
+    usual = 0.5 * top["mean"] if is_cost(results["metric"]) else 0.1
+    reach = max(usual, 3 * (top["interval"][1] - top["interval"][0]))
+    close = [own for own in figures.values() if own["interval"] and abs(top["mean"] - own["mean"]) <= reach]
     axis = Axis.over([value for own in close for value in (*own["interval"], own["mean"])])
+    standings = {results["best"]: "best"} | dict.fromkeys(results["tied"], "tied")
     rows = [
         {
             "name": name,
             **own,
-            "standing": "best"
-            if name == results["best"]
-            else "tied"
-            if name in results["tied"]
-            else "behind",
-            "at": axis.at(own["mean"]),
-            "bar": [min(max(axis.at(end), 0), 100) for end in own["interval"]],
+            "standing": standings.get(name, "behind" if own["interval"] else "unranked"),
+            "at": own["interval"] and axis.at(own["mean"]),
+            "bar": [min(max(axis.at(end), 0), 100) for end in own["interval"] or ()],
         }
         for name, own in figures.items()
     ]
@@ -75,7 +74,7 @@ def line_chart(
     axis, along = Axis.over([y for ys in series.values() for y in ys]), np.log(xs) if log else np.array(xs)
     places = (100 * (along - along[0]) / (np.ptp(along) or 1)).round(2).tolist()
     lines = [
-        {"name": name, "points": [(x, 100 - axis.at(y), spell(y)) for x, y in zip(places, ys, strict=True)]}
+        {"name": name, "points": [(x, 100 - axis.at(y), spell(y)) for x, y in zip(places, ys, strict=False)]}
         for name, ys in series.items()
     ]
     marked = np.unique(np.linspace(0, len(xs) - 1, 6).round().astype(int))
@@ -83,15 +82,25 @@ def line_chart(
 
 
 def learning_curve(results: Mapping[str, Any], most: int = 5) -> dict[str, Any] | None:
-    """The leading models' scores against training size, on a logarithmic scale."""
+    """The leading models' scores against training size, on a logarithmic scale, or against a setting.
+
+    A cost that runs to several times the best model's worst is left out, since it would flatten the rest.
+    """
     metric = results["metric"]
     curves = {name: entry["curve"] for name, entry in results["models"].items() if entry["curve"]}
-    sizes = [point["items"] for point in next(iter(curves.values()))]
     series = {name: [point.get(metric) for point in curve] for name, curve in curves.items()}
     drawn = [(name, ys) for name, ys in series.items() if None not in ys][:most]
-    if len(set(sizes)) < 2 or not drawn:
+    if drawn and is_cost(metric):
+        drawn = [(name, ys) for name, ys in drawn if max(ys) <= 4 * max(drawn[0][1])]
+    longest = max((curves[name] for name, _ in drawn), key=len, default=[{"items": 0}])
+    varied = next(iter(longest[0]))
+    xs = [point[varied] for point in longest]
+    if len(set(xs)) < 2:
         return None
-    return line_chart(sizes, dict(drawn), partial(tick, metric=metric), log=True)
+    return {
+        "varied": varied,
+        **line_chart(xs, dict(drawn), partial(tick, metric=metric), log=varied == "items"),
+    }
 
 
 def matrix(rows: Array, columns: Array, counts: Array, labels: Sequence[str]) -> dict[str, Any]:

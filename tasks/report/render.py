@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from baseliner.nlp.evaluate.comparison import metric_title
+from baseliner.nlp.evaluate.scores import is_cost
+from baseliner.nlp.evaluate.verdict import figure, metric_title
 from baseliner.tasks.report import charts, wording
 
 REPORTS = ("report.html", "report.md")
@@ -29,8 +30,10 @@ def _environment(kind: str) -> Any:
     )
     named = (
         wording.percent,
-        wording.figure,
-        wording.signed_points,
+        figure,
+        wording.signed_gap,
+        wording.interval,
+        is_cost,
         wording.p_value,
         wording.duration,
         wording.outcome,
@@ -45,7 +48,12 @@ def _environment(kind: str) -> Any:
 
 def write_report(values: Mapping[str, Any], out: Path) -> None:
     results = values["results"]
-    values = {**values, "board": charts.leaderboard(results), "curve": charts.learning_curve(results)}
+    values = {
+        "warnings": [],
+        **values,
+        "board": charts.leaderboard(results),
+        "curve": charts.learning_curve(results),
+    }
     environments = {kind: _environment(kind) for kind in ("html", "md")}
     for name in (*REPORTS, SUMMARY):
         template = environments[name.partition(".")[2]].get_template(f"report/{name}.jinja")

@@ -1,8 +1,11 @@
 """How figures and splits are put into words, alike on the page, in Markdown and in the terminal."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+from baseliner.nlp.evaluate.scores import is_cost
+from baseliner.nlp.evaluate.verdict import figure
 
 _MARKDOWN = re.compile(r"([\\`*_\[\]|~#$!]|(?<=:)/|(?<=www)\.|@)")
 
@@ -11,16 +14,21 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
 
 
-def figure(value: float | None, metric: str) -> str:
-    return "–" if value is None else percent(value)
-
-
 def tick(value: float, metric: str) -> str:
-    return f"{round(100 * value, 2):g}%"
+    return (
+        f"{value:,.{0 if value >= 100 else 4}{'f' if value >= 100 else 'g'}}"
+        if is_cost(metric)
+        else f"{round(100 * value, 2):g}%"
+    )
 
 
-def signed_points(gap: float) -> str:
-    return f"{100 * gap:+.1f}".replace("-", "−")
+def interval(ends: Sequence[float] | None, metric: str) -> str:
+    return " to ".join(figure(end, metric) for end in ends) if ends else "–"
+
+
+def signed_gap(gap: float, metric: str) -> str:
+    """In points, for a share."""
+    return "+−"[gap < 0] + figure(abs(gap), metric).removesuffix("%")
 
 
 def p_value(p: float | None) -> str:

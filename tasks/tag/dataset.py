@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from baseliner.data.corpus import Corpus, read_parquet
 from baseliner.nlp.evaluate.folds import Fold
+from baseliner.nlp.options import Options
 from baseliner.nlp.tag.hmm_em import Induced
 from baseliner.nlp.tag.model import Learner, Model, Sample
 from baseliner.nlp.tag.tagger import Tagger, Tags, sentences_of, written
@@ -28,7 +29,7 @@ class Fitted:
 
 
 class TaggedSentences:
-    def __init__(self, folders: Folders, seed: int) -> None:
+    def __init__(self, folders: Folders, counting: Options, seed: int) -> None:
         extras, self.seed = read_parquet(folders.tokens / EXTRAS), seed
         self.features = extras.column_names
         self.sentences = sentences_of(shared(Tokens.load, folders.tokens), extras, self.features)

@@ -15,7 +15,6 @@ JOB = Job(
     learners=LEARNERS,
     default_models=("most-frequent", "hmm", "hmm2", "perceptron"),
     floor="most-frequent",
-    default_folds=10,
     metrics=(*SPAN_METRICS, *TOKEN_METRICS),
     metrics_of=scoring.metrics_of,
     reading=Reading,

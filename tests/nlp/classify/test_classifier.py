@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 from baseliner import InputError, TextClassifier
 from baseliner.nlp.classify import model as model_module
 from baseliner.nlp.classify.learners import LEARNERS
-from baseliner.nlp.classify.model import probabilities
+from baseliner.nlp.classify.model import SequenceModel, probabilities
 from baseliner.nlp.classify.sample import Sample
 from baseliner.nlp.text.counts import count
 from baseliner.nlp.text.tokens import tokenize
@@ -22,7 +22,9 @@ TRAIN, TEST = np.arange(60, 300), np.arange(60)
 def fold_probabilities(name, texts, codes):
     tokens = tokenize(texts)
     counts = count(tokens)
-    model = LEARNERS[name]().fit(Sample(counts, codes, tokens.copies()).subset(TRAIN))
+    model = LEARNERS[name]().fit(Sample(counts, codes, tokens.copies(), tokens=tokens).subset(TRAIN))
+    if isinstance(model, SequenceModel):
+        return probabilities(model.margins(tokens.take(TEST)))
     return probabilities(model.scores(counts.matrix, TEST))
 
 

@@ -1,4 +1,4 @@
-"""Preprocessing of documents."""
+"""Preprocessing of raw texts."""
 
 from pathlib import Path
 

@@ -1,0 +1,1 @@
+"""N-gram language models: counted once, smoothed in several ways, stored in one form."""

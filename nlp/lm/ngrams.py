@@ -1,0 +1,148 @@
+"""The n-grams of a corpus, counted once. A fold's counts are these, less those of the sentences left out."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from baseliner.nlp.errors import InputError
+from baseliner.nlp.kernel import Array, kernel
+from baseliner.nlp.lm.trie import Trie, children, extendable
+from baseliner.nlp.lm.vocabulary import START, Vocabulary
+from baseliner.nlp.text.strings import as_strings
+from baseliner.nlp.threads import in_parallel, offsets_of, shards
+
+SHARD_TOKENS = 1 << 17
+MOST_NGRAMS = 2**31 - 1
+
+
+def _distinct(keys: Array) -> Array:
+    keys.sort()
+    return keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
+
+
+@kernel
+def _tally(longest: Array, suffixes: Array) -> Array:
+    """An n-gram occurs where it is the longest, and wherever one that ends with it does."""
+    counts = np.zeros(len(suffixes), np.int32)
+    for node in longest:
+        counts[np.uint32(node)] += node != 1 + START
+    for node in range(len(counts) - 1, 0, -1):
+        counts[np.uint32(suffixes[node])] += counts[node]
+    return counts
+
+
+@kernel
+def _take_away(counts: Array, longest: Array, offsets: Array, rows: Array, suffixes: Array) -> None:
+    for row in rows:
+        for node in longest[offsets[row] + 1 : offsets[row + 1]]:
+            while node:
+                counts[node] -= 1
+                node = suffixes[node]
+        counts[0] -= offsets[row + 1] - offsets[row] - 1
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """There is one start mark. A context that begins with it stands for one padded with as many as it takes."""
+
+    vocabulary: Vocabulary
+    trie: Trie
+    suffixes: Array  # of each node: the same n-gram without its first word
+    counts: Array  # of each node; the root has the number of words and end marks
+    longest: Array  # at each position of the stream: the longest n-gram that ends there
+    offsets: Array  # of the sentences in the stream
+
+    @classmethod
+    def count(cls, vocabulary: Vocabulary, stream: Array, offsets: Array, order: int) -> Self:
+        """One order after another, each shard finds its distinct n-grams, and then their numbers among all."""
+        trie, longest, suffixes = (
+            Trie.of_words(len(vocabulary)),
+            stream + 1,
+            [np.zeros(1 + len(vocabulary), np.int32)],
+        )
+        parts = [
+            (longest[own[0] : own[-1]], stream[own[0] : own[-1]]) for own in shards(offsets, SHARD_TOKENS)
+        ]
+
+        def keys_of(first: int, part: tuple[Array, Array]) -> Array:
+            at = extendable(*part, first)
+            return _distinct(part[0].take(at - 1).astype(np.int64) << 32 | part[1].take(at))
+
+        def number(trie: Trie, table: Array, part: tuple[Array, Array]) -> None:
+            nodes, words = part
+            at = extendable(nodes, words, trie.levels[-3])
+            found = children(table, trie.starts, nodes.take(at - 1), words.take(at))
+            suffixes[-1][found - trie.levels[-2]], nodes[at] = nodes.take(at), found
+
+        for n in range(2, order + 1):
+            keys = _distinct(np.concatenate(in_parallel(partial(keys_of, trie.levels[-2]), parts)))
+            if trie.levels[-1] + len(keys) > MOST_NGRAMS:
+                raise InputError(f"There are more than {MOST_NGRAMS:,} distinct n-grams: lower the order.")
+            trie = trie.grown(keys)
+            suffixes.append(np.empty(len(keys), np.int32))
+            in_parallel(partial(number, trie, trie.table_from(n)), parts)
+        joined = np.concatenate(suffixes)
+        return cls(vocabulary, trie, joined, _tally(longest, joined), longest, offsets)
+
+    @cached_property
+    def anchored(self) -> Array:
+        """Whether each node begins with the start mark."""
+        anchored, span = np.zeros(len(self.counts), bool), np.array([1 + START, 2 + START])
+        for order in range(1, self.trie.order + 1):
+            anchored[span[0] : span[1]] = True
+            span = self.trie.starts[span] if order < self.trie.order else span
+        return anchored
+
+    def without(self, rows: Array, counts: Array) -> Array:
+        """`counts`, less those of the sentences `rows`."""
+        counts = counts.copy()
+        _take_away(counts, self.longest, self.offsets, rows, self.suffixes)
+        return counts
+
+    def shortened(self, nodes: Array, order: int) -> Array:
+        """The ends of `nodes` that are at most `order` long."""
+        for _ in range(self.trie.order - order):
+            nodes = np.where(nodes >= self.trie.levels[order + 1], self.suffixes[nodes], nodes)
+        return nodes
+
+    def save(self, folder: Path) -> None:
+        trie = self.trie
+        orders = np.repeat(np.arange(trie.order + 1, dtype=np.int8), np.diff(trie.levels))
+        nodes = {
+            "context": trie.contexts(),
+            "word": trie.words,
+            "suffix": self.suffixes,
+            "count": self.counts,
+        }
+        tables = {
+            "ngrams": {"order": orders, **nodes},
+            "orders": {"ngrams": np.diff(trie.levels)},
+            "vocabulary": {"word": self.vocabulary.words},
+            "positions": {"ngram": self.longest},
+            "sentences": {"positions": np.diff(self.offsets)},
+        }
+        plain = {"use_dictionary": False, "write_statistics": False}
+        in_parallel(
+            lambda name: pq.write_table(pa.table(tables[name]), folder / f"{name}.parquet", **plain), tables
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        def column(file: str, name: str) -> Array:
+            return np.array(pq.ParquetFile(folder / f"{file}.parquet").read([name])[name])
+
+        levels = offsets_of(column("orders", "ngrams"))
+        starts = 1 + offsets_of(np.bincount(column("ngrams", "context")[1:], minlength=levels[-2]))
+        return cls(
+            Vocabulary(as_strings(pq.read_table(folder / "vocabulary.parquet")["word"])),
+            Trie(levels, starts.astype(np.int32), column("ngrams", "word")),
+            column("ngrams", "suffix"),
+            column("ngrams", "count"),
+            column("positions", "ngram"),
+            offsets_of(column("sentences", "positions")),
+        )

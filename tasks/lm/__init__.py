@@ -1,0 +1,1 @@
+"""The lm job: what each stage does for plain sentences."""

@@ -1,0 +1,1 @@
+"""The spell job: what each stage does for spelling correctors. Its text is counted as the lm job's is."""

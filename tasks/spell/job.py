@@ -1,0 +1,53 @@
+"""The spell job: how often each corrector turns a misspelling into the word that was meant."""
+
+from typing import Any
+
+from pydantic import Field
+
+from baseliner.data.misspellings import ingest_spelling, read_error_examples
+from baseliner.data.plain import Reading
+from baseliner.data.plain_suites import corpus_suites
+from baseliner.nlp.options import Options
+from baseliner.nlp.spell.learners import LEARNERS
+from baseliner.tasks.job import Job
+from baseliner.tasks.lm import checks, count
+from baseliner.tasks.lm.job import highest_order
+from baseliner.tasks.spell import dataset, prepare, scoring, sections
+
+
+class Counting(Options):
+    order: int = Field(default=3, ge=2)
+
+
+def _expand(values: dict[str, Any], metric: str) -> dict[str, Any]:
+    if "errors_file" in values:
+        values = {**values, "errors": read_error_examples(values["errors_file"])}
+        del values["errors_file"]
+    return highest_order(values)
+
+
+JOB = Job(
+    name="spell",
+    item="misspelling",
+    learners=LEARNERS,
+    default_models=tuple(LEARNERS),
+    default_split=(9, 1),
+    metrics=("accuracy", "top_5_accuracy"),
+    curve=None,
+    scores_every_row=False,
+    reading=Reading,
+    preprocessing=Options,
+    counting=Counting,
+    expand=_expand,
+    file_settings=("errors_file",),
+    ingest=ingest_spelling,
+    preprocess=prepare.preprocess,
+    count=count.count,
+    corpus_suites=corpus_suites,
+    token_suites=checks.token_suites,
+    count_suites=checks.count_suites,
+    dataset=dataset.Spelling,
+    score=scoring.score,
+    describe_data=scoring.describe_data,
+    sections=sections.sections,
+)
