@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from baseliner.nlp.kernel import Array
+from baseliner.nlp.kernel import Array, kernel
 from baseliner.nlp.lm.backoff import Backoff
 from baseliner.nlp.lm.sample import Sample
 from baseliner.nlp.lm.trie import MOST_ORDER, Trie
@@ -30,6 +30,16 @@ class Tree(NamedTuple):
     backoffs: Array
 
 
+@kernel
+def _seen_ends(nodes: Array, counts: Array, suffixes: Array) -> Array:
+    """The longest end of each n-gram that occurs in the training text."""
+    ends = nodes.copy()
+    for i in range(len(ends)):
+        while ends[i] and not counts[ends[i]] and ends[i] != 1 + START:
+            ends[i] = suffixes[ends[i]]
+    return ends
+
+
 @dataclass(frozen=True)
 class Fitted:
     """A model over all the n-grams of its sample's corpus, so that held-out sentences need no search."""
@@ -44,22 +54,23 @@ class Fitted:
         length of the longest n-gram that ends with it and was `seen`; the sentences' offsets)"""
         ngrams, trie = self.sample.ngrams, self.backoff.trie
         positions, offsets = self.sample.predicted(rows)
-        nodes, before = ngrams.shortened(ngrams.longest[positions], trie.order), ngrams.longest[positions - 1]
-        chains, seen, shorter = (
-            np.zeros((len(nodes), trie.order), np.int32),
-            np.zeros(len(nodes), np.int8),
-            nodes,
+        counts, nodes = self.sample.counts, ngrams.shortened(ngrams.longest[positions], trie.order)
+        seen = np.searchsorted(trie.levels, _seen_ends(nodes, counts, ngrams.suffixes), side="right") - 1
+        # The guess depends on the longest context that was seen, and on nothing else.
+        before = _seen_ends(
+            ngrams.shortened(ngrams.longest[positions - 1], trie.order - 1), counts, ngrams.suffixes
         )
-        for order in range(trie.order, 0, -1):
-            reaches = shorter >= trie.levels[order]
-            seen += reaches & (self.sample.counts[shorter] > 0)
-            shorter = np.where(reaches, ngrams.suffixes[shorter], shorter)
-            if order > 1:
-                before = ngrams.shortened(before, order - 1)
-                chains[:, order - 1] = np.where(reaches, before, -1)
+        contexts, places = np.unique(before, return_inverse=True)
+        chains = np.zeros((len(contexts), trie.order), np.int32)
+        for order in range(trie.order - 1, 0, -1):
+            reaches = contexts >= trie.levels[order]
+            chains[:, order], contexts = (
+                np.where(reaches, contexts, -1),
+                np.where(reaches, ngrams.suffixes[contexts], contexts),
+            )
         with np.errstate(divide="ignore"):
             log2probs = np.log2(self.backoff.probabilities[nodes], dtype=np.float64)
-        guesses = self.backoff.best(chains, 1)[0][:, 0]
+        guesses = self.backoff.best(chains, 1)[0][places, 0]
         return {"word": trie.words[nodes], "log2prob": log2probs, "guess": guesses, "seen": seen}, offsets
 
     def alone(self) -> tuple[Vocabulary, Backoff]:

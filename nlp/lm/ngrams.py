@@ -37,6 +37,15 @@ def _tally(longest: Array, suffixes: Array) -> Array:
 
 
 @kernel
+def _shorten(nodes: Array, stop: int, suffixes: Array) -> Array:
+    ends = nodes.copy()
+    for i in range(len(ends)):
+        while ends[i] >= stop:
+            ends[i] = suffixes[np.uint32(ends[i])]
+    return ends
+
+
+@kernel
 def _take_away(counts: Array, longest: Array, offsets: Array, rows: Array, suffixes: Array) -> None:
     for row in rows:
         for node in longest[offsets[row] + 1 : offsets[row + 1]]:
@@ -106,9 +115,9 @@ class Ngrams:
 
     def shortened(self, nodes: Array, order: int) -> Array:
         """The ends of `nodes` that are at most `order` long."""
-        for _ in range(self.trie.order - order):
-            nodes = np.where(nodes >= self.trie.levels[order + 1], self.suffixes[nodes], nodes)
-        return nodes
+        return (
+            _shorten(nodes, self.trie.levels[order + 1], self.suffixes) if order < self.trie.order else nodes
+        )
 
     def save(self, folder: Path) -> None:
         trie = self.trie

@@ -13,7 +13,7 @@ from baseliner.nlp.lm.vocabulary import END, MARKS, START, UNKNOWN
 from baseliner.nlp.options import Options
 from baseliner.nlp.threads import spread
 
-_TUNING_SENTENCES = 2000
+_TUNING_SENTENCES = 1000
 
 
 class Counting(Options):

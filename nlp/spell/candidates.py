@@ -49,16 +49,14 @@ def _deletions(keys: Array, word: Array) -> int:
 
 
 @kernel
-def _index(words: Spelled, bits: int) -> tuple[Array, Array]:
-    """(where each bucket starts, entries of 24 bits of key, 8 of length and 32 of word)"""
+def _fill(starts: Array, entries: Array, words: Spelled, bits: int) -> None:
+    """Where each bucket starts, and its entries of 24 bits of key, 8 of length and 32 of word."""
     size, shift = len(words.offsets) - 1, np.uint64(64 - bits)
-    keys, ends = np.empty(size * _MOST_DELETIONS, np.uint64), np.zeros(size + 1, np.int64)
+    keys, ends = np.empty(len(entries), np.uint64), np.zeros(size + 1, np.int64)
     for word in range(size):
-        ends[word + 1] = ends[word] + _deletions(
-            keys[ends[word] :], words.codes[words.offsets[word] : words.offsets[word + 1]]
-        )
-    starts, entries = np.zeros((1 << bits) + 2, np.uint32), np.empty(ends[-1], np.uint64)
-    for key in keys[: ends[-1]]:
+        letters = words.codes[words.offsets[word] : words.offsets[word + 1]]
+        ends[word + 1] = ends[word] + _deletions(keys[ends[word] :], letters)
+    for key in keys:
         starts[(key >> shift) + np.uint64(2)] += 1
     for bucket in range(2, len(starts)):
         starts[bucket] += starts[bucket - 1]
@@ -67,7 +65,6 @@ def _index(words: Spelled, bits: int) -> tuple[Array, Array]:
         for key in keys[ends[word] : ends[word + 1]]:
             entries[starts[(key >> shift) + _1]] = key >> np.uint64(16) << np.uint64(40) | tail
             starts[(key >> shift) + _1] += 1
-    return starts, entries
 
 
 @step
@@ -100,10 +97,11 @@ def _gather(found: Array, seen: Array, keys: Array, size: int, index: tuple[Arra
     for key in keys:
         least = (key >> np.uint64(16) << np.uint64(40) >> _32) + np.uint64(size)
         for j in range(starts[key >> shift], starts[(key >> shift) + _1]):
-            word = np.uint32(entries[j])
-            new = ((entries[j] >> _32) + np.uint64(MOST_EDITS) - least <= 2 * MOST_EDITS) & (not seen[word])
-            found[n], seen[word] = entries[j], seen[word] | new
-            n += np.uint64(new)
+            entry = entries[np.uint64(j)]
+            if (entry >> _32) + np.uint64(MOST_EDITS) - least <= np.uint64(2 * MOST_EDITS):
+                found[n] = entry
+                n += np.uint64(not seen[np.uint32(entry)])
+                seen[np.uint32(entry)] = True
     return int(n)
 
 
@@ -166,8 +164,10 @@ class Index:
     def __init__(self, words: Spelled, letters: int) -> None:
         """No word may be longer than LONGEST."""
         self.words, self.letters = words, letters
-        bits = (4 * len(words.offsets)).bit_length()
-        self.index = *_index(words, bits), bits
+        sizes, bits = np.diff(words.offsets).clip(max=_PREFIX), (16 * len(words.offsets)).bit_length()
+        entries = np.empty((1 + sizes * (sizes + 1) // 2).sum(), np.uint64)
+        self.index = starts, entries, _ = np.zeros((1 << bits) + 2, np.uint32), entries, bits
+        _fill(starts, entries, words, bits)
 
     def rank(self, typed: Spelled, priors: Array, costs: Array, count: int) -> tuple[Array, Array]:
         """For each typed word, the `count` best: (words or -1, their prior less the cost of the slips).

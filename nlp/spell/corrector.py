@@ -22,8 +22,7 @@ from baseliner.nlp.spell.candidates import Index
 from baseliner.nlp.spell.errors import SIZE, learn_costs
 from baseliner.nlp.spell.learners import LEARNERS, Channel, Context, Frequency
 from baseliner.nlp.spell.letters import LONGEST, Alphabet
-from baseliner.nlp.spell.running_text import STEPS, WORD_PATTERN, RunningText, in_case_of, plainly_cased
-from baseliner.nlp.text.scanner import WORD
+from baseliner.nlp.spell.running_text import STEPS, RunningText, in_case_of, letter_counts, plainly_cased
 from baseliner.nlp.text.strings import Texts, as_strings, buffers
 from baseliner.nlp.text.tokens import Tokens, tokenize
 from baseliner.nlp.threads import offsets_of, shards, spread
@@ -95,12 +94,8 @@ class Corrector:
     @cached_property
     def _words(self) -> tuple[Array, Alphabet]:
         """(the ids of the words that can be suggested, their alphabet)"""
-        import pyarrow.compute as pc
-
-        words = self.vocabulary_.words
-        fit = pc.and_(
-            pc.match_substring_regex(words, WORD_PATTERN), pc.less_equal(pc.utf8_length(words), LONGEST)
-        )
+        words, lengths = self.vocabulary_.words, letter_counts(self.vocabulary_.words)
+        fit = (lengths > 0) & (lengths <= LONGEST)
         return np.flatnonzero(fit), Alphabet.of(words.filter(fit))
 
     @cached_property
@@ -116,19 +111,19 @@ class Corrector:
         known = self.vocabulary_.ids(words) > 0
         joined = np.flatnonzero(~known & np.asarray(pc.match_substring(words, "'")))
         if len(joined):
-            stems = pc.replace_substring_regex(words.take(joined), r"(n't|'(s|m|d|re|ve|ll))$|^\pL{1,2}'", "")
+            stems = pc.replace_substring_regex(
+                words.take(joined), r"(n't|'(s|m|d|re|ve|ll))$|^[a-z]{1,2}'", ""
+            )
             known[joined] = self.vocabulary_.ids(stems) > 0
         return known
 
     def _doubts(self, text: RunningText, count: int) -> Doubts:
-        import pyarrow.compute as pc
 
         if not hasattr(self, "costs_"):
             raise InputError("This corrector is not trained yet: call fit, or use baseliner.load.")
         tokens, (ids, alphabet), (index, priors) = tokenize(text.texts, STEPS), self._words, self._index
-        doubted = ~self.knows(tokens.words) & (np.asarray(pc.utf8_length(tokens.words)) > 1)
-        doubted &= np.asarray(pc.match_substring_regex(tokens.words, WORD_PATTERN))
-        at = np.flatnonzero(doubted[tokens.ids] & (text.spans[:, 2] == WORD))
+        doubted = ~self.knows(tokens.words) & (letter_counts(tokens.words) > 1)
+        at = np.flatnonzero(doubted[tokens.ids])
         rows = np.searchsorted(tokens.offsets, at, side="right") - 1
         written = text.typed(at)
         free = text.free(at, rows) & plainly_cased(written)

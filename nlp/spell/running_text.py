@@ -4,14 +4,13 @@ import numpy as np
 import pyarrow as pa
 
 from baseliner.nlp.kernel import Array, kernel, step
-from baseliner.nlp.text.characters import character_kinds
+from baseliner.nlp.text.characters import LETTER, MARK, character_kinds, decode
 from baseliner.nlp.text.scanner import scan
 from baseliner.nlp.text.steps import TextSteps
 from baseliner.nlp.text.strings import buffers, from_buffers
 from baseliner.nlp.threads import spread
 
 STEPS = TextSteps(mask_urls=False, mask_handles=False)
-WORD_PATTERN = r"^\pL[\pL\pM']*$"
 
 
 def _among(characters: bytes) -> Array:
@@ -22,11 +21,32 @@ _CODE, _JOINING = _among(b"@#_\\=&$%"), _among(b"./:")
 _ALPHANUMERIC = np.array([chr(byte).isalnum() and byte < 128 for byte in range(256)])
 
 
+@kernel
+def _letter_counts(data: Array, offsets: Array, kinds: Array) -> Array:
+    counts = np.zeros(len(offsets) - 1, np.int64)
+    for word in range(len(counts)):
+        i, stop = offsets[word], offsets[word + 1]
+        while i < stop:
+            point, i = decode(data, i, stop)
+            counts[word] += 1
+            if point == 95 or not (
+                kinds[point] == LETTER or (counts[word] > 1 and (kinds[point] == MARK or point == 39))
+            ):
+                counts[word], i = 0, stop
+    return counts
+
+
+def letter_counts(words: pa.LargeStringArray) -> Array:
+    """The length of each token that is made of letters, marks and apostrophes, and 0 for any other."""
+    return _letter_counts(*buffers(words), character_kinds())
+
+
 def plainly_cased(typed: pa.LargeStringArray) -> Array:
     """Unlike iPhone or McCoy, which are names."""
     import pyarrow.compute as pc
 
-    return ~np.asarray(pc.match_substring_regex(typed, r"\p{Ll}.*\p{Lu}|\p{Lu}.*\p{Lu}.*\p{Ll}"))
+    cases = (pc.utf8_lower, pc.utf8_capitalize, pc.utf8_upper)
+    return np.any([np.asarray(pc.equal(typed, case(typed))) for case in cases], axis=0)
 
 
 def in_case_of(typed: pa.LargeStringArray, words: pa.LargeStringArray) -> pa.LargeStringArray:
