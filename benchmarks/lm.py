@@ -94,8 +94,8 @@ def estimate(data: Path, scratch: Path) -> None:
     for tokens in (2_000_000, 20_000_000):
         text, arpa, binary = corpus(scratch / "train.txt", tokens), scratch / "m.arpa", scratch / "m.bin"
         ours = measure(_fitting, text, scratch / "m", "kneser-ney", 5, repeats=2)
-        build = f"lmplz -o 5 -S {150 * tokens // 1000}K -T {scratch} <{text} >{arpa} && build_binary {arpa} {binary}"
-        (peer,) = measure_commands(_shell(build), repeats=1)
+        lmplz = f"lmplz -o 5 -S {150 * tokens // 1000}K -T {scratch} <{text} >{arpa}"
+        (peer,) = measure_commands(_shell(f"{lmplz} && build_binary {arpa} {binary}"), repeats=1)
         queried = subprocess.getoutput(f"query -v summary {binary} <{test}")
         theirs, size = (
             re.findall(r"including OOVs:\s+(\S+)", queried)[0],
@@ -147,7 +147,7 @@ def score(data: Path, scratch: Path) -> None:
 
 
 def folds(data: Path, scratch: Path) -> None:
-    """The five count models at order 3 on 2 million tokens: 10 folds beside one fit, with one tenth held out."""
+    """The five count models at order 3 on 2 million tokens: 10 folds beside one fit."""
     text = corpus(scratch / "train.txt", 2_000_000)
     run = baseliner("run", text, "--job", "lm", "--set", "pretokenized=true")
     measure_commands(run, repeats=1)

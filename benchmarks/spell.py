@@ -56,7 +56,8 @@ def words(data: Path, scratch: Path) -> None:
     }
     results = {title: measure(_correcting, *own, repeats=15) for title, own in contestants.items()}
     for title, result in results.items():
-        quality = f"accuracy {np.mean(np.array(result.value) == meant):.4f}, {len(typed) / result.seconds:,.0f} a second"
+        accuracy = np.mean(np.array(result.value) == meant)
+        quality = f"accuracy {accuracy:.4f}, {len(typed) / result.seconds:,.0f} a second"
         show(f"{len(typed):,} words: {title}", result, quality, results["channel"])
 
 

@@ -44,3 +44,9 @@ def tag() -> tuple[Path, dict[str, Any]]:
 def prose() -> tuple[pa.Table, dict[str, Any]]:
     """The addresses themselves, which are split into sentences."""
     return pa.table({"text": list(_addresses().text)}), {"name": "state-of-the-union"}
+
+
+def spell() -> tuple[pa.Table, dict[str, Any]]:
+    """The transcripts have typing errors of their own, so a word must occur twice to count as right."""
+    addresses, settings = prose()
+    return addresses, {**settings, "min_count": 2}

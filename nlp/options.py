@@ -27,6 +27,9 @@ class Options(BaseModel):
         frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True, coerce_numbers_to_str=True
     )
 
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
+
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
         """Validate `values`; a bad one raises an `InputError` that names it."""

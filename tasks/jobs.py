@@ -40,7 +40,7 @@ JOBS = {
     "spell": Listing(
         "baseliner.tasks.spell.job:JOB",
         "baseliner.nlp.spell.corrector:Corrector",
-        "baseliner.data.demo:prose",
+        "baseliner.data.demo:spell",
     ),
 }
 DEFAULT_JOB = "classify"

@@ -1,4 +1,4 @@
-"""Scores of language models. The sentence is the item; words and end marks are counted, start marks are not."""
+"""Scores of language models. An item is a sentence. Words and end marks count; start marks do not."""
 
 import numpy as np
 
@@ -25,6 +25,6 @@ METRICS = {
 
 
 def likelihood_scores(log2probs: Array, words: Array, right: Array, unknown: Array) -> Scores:
-    """Each has a value for each sentence. One whose log2 probability is NaN leaves the model no perplexity."""
+    """A value for each sentence. A log2 probability of NaN leaves the model no perplexity."""
     tallies = np.column_stack([-np.nan_to_num(log2probs), words, np.isnan(log2probs), right, unknown])
     return Scores.of_items(tallies, None, METRICS)

@@ -1,4 +1,4 @@
-"""The one form in which every model is kept: P(w | h) is stored, or else it is backoff(h) P(w | shorter h)."""
+"""The form of every model: P(w | h) is stored, or else it is backoff(h) P(w | shorter h)."""
 
 import threading
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Katz back-off with Good-Turing discounts. What the single words give up is spread evenly over the vocabulary."""
+"""Katz back-off with Good-Turing discounts. What single words give up is spread over the vocabulary."""
 
 import numpy as np
 

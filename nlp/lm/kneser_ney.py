@@ -14,7 +14,7 @@ _FALLBACK = np.array([0, 0.5, 1, 1.5])
 
 @kernel
 def _adjusted_counts(tree: Tree, top: int) -> Array:
-    """Below the top order, the number of distinct words seen before an n-gram, unless it starts a sentence."""
+    """Below the top order, the distinct words seen before an n-gram, unless it starts a sentence."""
     adjusted = tree.counts.copy()
     for node in range(top):
         adjusted[node] *= tree.anchored[node]
@@ -24,7 +24,7 @@ def _adjusted_counts(tree: Tree, top: int) -> Array:
 
 
 def discounts(adjusted: Array) -> Array:
-    """For counts of 0, 1, 2, and 3 or more. A corpus too small or too regular to estimate them gets fixed ones."""
+    """For counts of 0, 1, 2, and 3 or more. They are fixed where the corpus is too small or too regular."""
     n, k = counts_of_counts(adjusted, 4), np.arange(1, 4)
     if not n[1:4].all():
         return _FALLBACK

@@ -82,7 +82,7 @@ class LanguageModel:
         return self.model_.log2probs(stream, offsets)
 
     def perplexity(self, texts: Texts) -> float | None:
-        """Over all words and end marks. None for a model that is no distribution, or finds a text impossible."""
+        """Over all words and end marks. None if the model is no distribution, or finds a text impossible."""
         stream, offsets = self._stream(texts)
         bits = -self.model_.log2probs(stream, offsets).sum() / max(len(stream) - len(offsets) + 1, 1)
         return float(2**bits) if self.learner.is_distribution and np.isfinite(bits) else None

@@ -16,7 +16,7 @@ from baseliner.nlp.threads import single_blas_thread
 
 @kernel
 def _normalise(tree: Tree, factors: Array, size: int) -> Array:
-    """Turn exp(weight) into exp(score) in place, and return each context's sum of those over the vocabulary."""
+    """Turn exp(weight) into exp(score) in place, and return each context's sum over the vocabulary."""
     sums = np.empty(len(tree.backoffs))
     for context in range(len(sums)):
         total = sums[tree.suffixes[context]] if context else float(size)
@@ -30,7 +30,7 @@ def _normalise(tree: Tree, factors: Array, size: int) -> Array:
 
 @kernel
 def _expected_counts(tree: Tree, scores: Array, sums: Array, top: int) -> tuple[Array, float]:
-    """(how often the model expects each feature to fire in the training text, the sum of the log normalisers)"""
+    """(each feature's expected count in the training text, the sum of the log normalisers)"""
     expected, mass, log_sums = np.zeros(len(scores)), np.zeros(len(sums)), 0.0
     for context in range(len(sums) - 1, -1, -1):
         if context >= top or tree.anchored[context]:  # the whole history of some training words
@@ -66,7 +66,7 @@ class LogLinear(Learner):
             weights = scaled * scale
             expected, log_sums = _expected_counts(tree, *scores_of(weights), levels[-3])
             loss = log_sums - counts @ weights + weights @ weights / (2 * self.variance)
-            return loss, scale * (expected[features] - counts + weights / self.variance)
+            return float(loss), scale * (expected[features] - counts + weights / self.variance)
 
         start = np.where(features < levels[2], np.log(counts), 0) / scale
         with single_blas_thread():

@@ -9,7 +9,7 @@ from baseliner.nlp.lm.model import Tree
 @step
 def following(tree: Tree, context: int) -> range:
     """The children of a context."""
-    return range(np.uint64(tree.starts[context]), np.uint64(tree.starts[context + 1]))  # type: ignore[call-overload]
+    return range(np.uint64(tree.starts[context]), np.uint64(tree.starts[context + 1]))
 
 
 @step

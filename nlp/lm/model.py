@@ -107,10 +107,8 @@ class Learner(Options):
 
     def fit(self, sample: Sample) -> Fitted:
         ngrams, trie = sample.ngrams, sample.ngrams.trie.cut(self.order)
-        probabilities, backoffs = (
-            np.empty(len(trie.words), self.precision),
-            np.ones(len(trie.starts) - 1, self.precision),
-        )
+        probabilities: Array = np.empty(len(trie.words), self.precision)
+        backoffs: Array = np.ones(len(trie.starts) - 1, self.precision)
         probabilities[0] = 1 / sample.size
         tree = Tree(
             trie.starts,

@@ -57,7 +57,7 @@ def _take_away(counts: Array, longest: Array, offsets: Array, rows: Array, suffi
 
 @dataclass(frozen=True)
 class Ngrams:
-    """There is one start mark. A context that begins with it stands for one padded with as many as it takes."""
+    """A context that begins with the one start mark stands for one padded with as many as it takes."""
 
     vocabulary: Vocabulary
     trie: Trie
@@ -68,7 +68,7 @@ class Ngrams:
 
     @classmethod
     def count(cls, vocabulary: Vocabulary, stream: Array, offsets: Array, order: int) -> Self:
-        """One order after another, each shard finds its distinct n-grams, and then their numbers among all."""
+        """Order by order, each shard finds its distinct n-grams, and then their numbers among all."""
         trie, longest, suffixes = (
             Trie.of_words(len(vocabulary)),
             stream + 1,

@@ -1,6 +1,6 @@
 """The likeliest next words, exactly, without scoring the whole vocabulary.
 
-A context's best few children are found the first time it is asked about. They nearly always settle the matter.
+A context's best few children are found the first time it is asked about. They nearly always suffice.
 """
 
 import numpy as np

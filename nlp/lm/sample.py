@@ -1,4 +1,4 @@
-"""A training set: some sentences of a counted corpus, with a vocabulary and counts that come from them alone."""
+"""A training set: some sentences of a counted corpus, with a vocabulary and counts from them alone."""
 
 from typing import NamedTuple
 

@@ -1,10 +1,11 @@
 """N-grams of all orders as one tree, numbered level by level.
 
-Node 0 is the empty context, node 1 + w is the word w, and a node's children extend it by one word on the right.
+Node 0 is the empty context, node 1 + w is the word w, and a node's children add one word on the right.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -63,7 +64,7 @@ def children(table: Array, starts: Array, contexts: Array, words: Array) -> Arra
         ahead = np.uint64(min(i + _AHEAD, len(contexts) - 1))
         prefetch(table, _home(table, contexts[ahead], words[ahead]))
         prefetch(starts, contexts[ahead])
-        context = np.uint32(contexts[i])
+        context: Any = np.uint32(contexts[i])
         slot, least = (
             _home(table, context, words[i]),
             np.uint64(words[i]) << np.uint64(32) | np.uint64(starts[context]),

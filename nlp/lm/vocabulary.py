@@ -55,7 +55,7 @@ def _pad(ids: Array, offsets: Array, word_of: Array) -> tuple[Array, Array]:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The marks, then the words in byte order: an order that no text can change, with a range for each prefix."""
+    """The marks, then the words in byte order: no text can change that, and each prefix has a range."""
 
     words: pa.LargeStringArray
 

@@ -36,7 +36,7 @@ def _without(word: Array, size: int, first: int, second: int) -> np.uint64:
 
 @step
 def _deletions(keys: Array, word: Array) -> int:
-    """Fill `keys` with those of the word's beginning less none, then one, then two letters; returns how many."""
+    """Fill `keys` with those of the word's beginning less none, one and two letters; returns how many."""
     size = min(len(word), _PREFIX)
     for n in range(size + 1):
         keys[n] = _without(word, size, size - n, size)

@@ -33,7 +33,7 @@ _BATCH_BYTES = 1 << 22
 
 
 class Doubts(NamedTuple):
-    """The tokens that are not known words, in order, with their texts, spellings and their candidates' ids or -1."""
+    """The unknown tokens, in order, with their texts, spellings and their candidates' ids or -1."""
 
     tokens: Array
     rows: Array

@@ -98,7 +98,8 @@ def test_context_uses_the_words_on_both_sides():
 
 @pytest.mark.parametrize("model", ["frequency", "channel", "context"])
 def test_running_text_keeps_all_but_its_misspellings(model):
-    kept = "\t42 t3h http://teh.org/quik teh@owll.com #teh @teh teh_owll teh.txt /teh/owll tEh owl’s isn't 好吃 x\u00a0"
+    kept = "\t42 t3h http://teh.org/quik teh@owll.com #teh @teh "
+    kept += "teh_owll teh.txt /teh/owll tEh owl’s isn't 好吃 x\u00a0"
     corrector = Corrector(model).fit([word for word, count in WORDS.items() for _ in range(count)])
     assert corrector.predict([f"Teh  QUIK-owll,{kept}(cafe) dno’t… zzzzzz", "teh", ""]) == [
         f"The  QUICK-owl,{kept}(café) don’t… zzzzzz",
