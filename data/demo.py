@@ -50,3 +50,23 @@ def spell() -> tuple[pa.Table, dict[str, Any]]:
     """The transcripts have typing errors of their own, so a word must occur twice to count as right."""
     addresses, settings = prose()
     return addresses, {**settings, "min_count": 2}
+
+
+def paragraphs() -> tuple[pa.Table, dict[str, Any]]:
+    texts = [
+        own for text in _addresses().text for own in text.split("\n\n") if len(own.split()) >= _FEWEST_WORDS
+    ]
+    return pa.table({"text": texts}), {"name": "state-of-the-union"}
+
+
+def translate() -> tuple[pa.Table, dict[str, Any]]:
+    """Alternate paragraphs get vectors of their own, as two languages would; a word's translation is
+    itself."""
+    from baseliner.nlp.embed.embedding import Embedding
+    from baseliner.nlp.embed.files import written
+
+    texts = paragraphs()[0]["text"].to_pylist()
+    halves = [Embedding("cbow", seed, epochs=10, min_count=20).fit(texts[seed::2]) for seed in (0, 1)]
+    source, target = (b"".join(written(half.vectors_, "word2vec-binary")) for half in halves)
+    pairs = pa.table({"source": halves[0].words[:2000], "target": halves[0].words[:2000]})
+    return pairs, {"name": "two-halves", "source": source, "target": target}

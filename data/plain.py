@@ -11,7 +11,7 @@ from baseliner.data.columns import LABEL_NAMES, TEXT_NAMES, text_column
 from baseliner.data.corpus import GIVEN, ITEMS, ORIGIN, READING, TEXTS, group_codes, repeated, row_numbers
 from baseliner.data.readers.decode import decode, with_line_feeds
 from baseliner.data.readers.prose import DESCRIBED, Lines, kind_of_lines, split_prose
-from baseliner.data.readers.table import Layout, plain_name
+from baseliner.data.readers.table import Layout, Table, plain_name
 from baseliner.data.readers.tables import TABLE_SUFFIXES, read_table
 from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError
@@ -24,9 +24,12 @@ Part = tuple[pa.Table, str]
 """The rows of one file, and what was inferred about it."""
 
 
-class Reading(Layout):
+class PlainLayout(Layout):
     text: str | None = None
     group: str | None = None
+
+
+class Reading(PlainLayout):
     lines: Lines | None = None
     """What a line holds; inferred unless given."""
 
@@ -38,11 +41,19 @@ def rows_of(
     return pa.table({**origin, "place": np.asarray(places, np.int64), "text": texts, **more})
 
 
-def _from_table(source: Source, reading: Reading, test: bool) -> Part:
+def table_of_texts(source: Source, reading: PlainLayout, test: bool) -> tuple[Table, int, list[int]] | None:
+    """(the table, its column of texts, that of groups if any), or None for plain text."""
+    if source.suffix not in TABLE_SUFFIXES and not (reading.text and not (test and source.suffix == ".txt")):
+        if reading.group and not test:
+            raise InputError(f"--group needs a table with that column, but {source.name} is plain text.")
+        return None
     named = [plain_name(name) for name in (reading.text, reading.group) if name]
     table = read_table(source, reading, {*TEXT_NAMES, *LABEL_NAMES, *named})
     groups = [table.find(reading.group, "--group")] if reading.group and not test else []
-    column = text_column(table, reading.text, groups)
+    return table, text_column(table, reading.text, groups), groups
+
+
+def _from_table(source: Source, reading: Reading, table: Table, column: int, groups: list[int]) -> Part:
     cells = table.text(column).to_pylist()
     text = with_line_feeds("\n\n".join(cells))
     kind = reading.lines or kind_of_lines(text)
@@ -64,10 +75,8 @@ def _from_table(source: Source, reading: Reading, test: bool) -> Part:
 
 
 def read_plain(source: Source, reading: Reading, test: bool = False) -> Part:
-    if source.suffix in TABLE_SUFFIXES or (reading.text and not (test and source.suffix == ".txt")):
-        return _from_table(source, reading, test)
-    if reading.group and not test:
-        raise InputError(f"--group needs a table with that column, but {source.name} is plain text.")
+    if found := table_of_texts(source, reading, test):
+        return _from_table(source, reading, *found)
     text, encoding = decode(source.content(), source.name, reading.encoding)
     text = with_line_feeds(text)
     kind = reading.lines or kind_of_lines(text)

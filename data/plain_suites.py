@@ -26,8 +26,8 @@ def corpus_suites(corpus: Corpus) -> Iterator[Suite]:
     yield from size_suites(corpus, ["row", "test", "stratum"])
 
 
-def token_suites(corpus: Corpus, tokens: Tokens, copies: Array) -> Iterator[Suite]:
-    yield from word_suites(corpus, tokens.lengths, "sentence", partial(_sentences, corpus))
+def token_suites(corpus: Corpus, tokens: Tokens, copies: Array, item: str) -> Iterator[Suite]:
+    yield from word_suites(corpus, tokens.lengths, item, partial(_sentences, corpus))
     yield copy_suite(corpus, copies, None, partial(_sentences, corpus))
 
 

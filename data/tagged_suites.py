@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
 
 from baseliner.data import tags as mending
 from baseliner.data.checks import Check, Suite, equal, excerpt, within
@@ -106,11 +105,4 @@ def token_suites(corpus: Corpus, tokens: Tokens, copies: Array) -> Iterator[Suit
     codes, names = sorted_codes(values)
     yield copy_suite(
         corpus, copies, number(hash_sequences(codes, offsets, string_keys(as_strings(names))))[0], describe
-    )
-
-
-def count_suites(tokens: Tokens, vocabulary: pa.Table) -> Iterator[Suite]:
-    counted = int(numbers(vocabulary, "count").sum())
-    yield total_suite(
-        "counts-add-up", "The word counts add up to the number of tokens", counted, len(tokens.ids)
     )

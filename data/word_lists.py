@@ -2,10 +2,12 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from baseliner.data.readers.decode import decode, lines_of
 from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError
+from baseliner.nlp.text.steps import TextSteps
 
 
 def _lines(path: str) -> list[str]:
@@ -22,6 +24,7 @@ def read_clusters(path: str) -> dict[str, str]:
     clusters: dict[str, str] = {}
     for number, line in enumerate(_lines(path), 1):
         fields = line.split() if len(line.split()) > 1 else re.split("[,;]", line.strip())
+        fields = line.strip().split("\t") if line.strip().count("\t") == 1 else fields
         if len(fields) == 3 and not fields[0].strip("01") and fields[2].isdecimal():
             clusters.setdefault(fields[1], fields[0])
         elif len(fields) == 2:
@@ -31,3 +34,20 @@ def read_clusters(path: str) -> dict[str, str]:
                 f"{path}, line {number}: expected a word and its cluster, but found {line[:60]!r}."
             )
     return clusters
+
+
+def with_stop_words(values: dict[str, Any], steps: type[TextSteps]) -> dict[str, Any]:
+    """Settings in which the words of `stop_words_file` have joined `stop_words`."""
+    if "stop_words_file" not in values:
+        return values
+    rest = {key: value for key, value in values.items() if key != "stop_words_file"}
+    listed = steps.parse({key: value for key, value in values.items() if key == "stop_words"}).stop_words
+    return {**rest, "stop_words": [*listed, *read_words(values["stop_words_file"])]}
+
+
+def with_clusters(values: dict[str, Any]) -> dict[str, Any]:
+    """Settings in which `clusters_file` has become `clusters`."""
+    rest = {key: value for key, value in values.items() if key != "clusters_file"}
+    return (
+        {**rest, "clusters": read_clusters(values["clusters_file"])} if "clusters_file" in values else values
+    )

@@ -49,13 +49,13 @@ class Run:
 
     def model(self, name: str | None = None) -> Any:
         """A saved model: by default, the best one."""
-        if name and name not in (saved := self.manifest["settings"]["models"]):
+        if name and name not in (saved := self.manifest["models"]):
             raise unknown("model", name, saved)
         return load_model(self.folder / "models" / name if name else self.folder)
 
 
 def _as_paths(data: Any, name: str) -> Any:
-    """Paths stay as they are; a table in memory gets a file in the workspace."""
+    """Paths stay as they are; a table or bytes in memory gets a file in the workspace."""
     from baseliner.data.readers.binary import frame_to_parquet
     from baseliner.tasks.workspace import Workspace
 
@@ -63,7 +63,9 @@ def _as_paths(data: Any, name: str) -> Any:
         return [_as_paths(part, name) for part in data]
     if data is None or isinstance(data, str | os.PathLike):
         return data
-    return Workspace.current().keep_table(frame_to_parquet(data), name)
+    if isinstance(data, bytes):
+        return str(Workspace.current().keep(data, name))
+    return Workspace.current().keep(frame_to_parquet(data), f"{name}.parquet")
 
 
 def run(input: Any, **settings: Any) -> Run:
@@ -88,6 +90,7 @@ def run(input: Any, **settings: Any) -> Run:
 def demo(job: str = DEFAULT_JOB, **settings: Any) -> Run:
     """Run `job` on data that is at hand offline."""
     data, own = part_of(job, "demo")()
+    own = {key: _as_paths(value, key) if isinstance(value, bytes) else value for key, value in own.items()}
     return run(
         _as_paths(data, own["name"]), job=job, **own | {k: v for k, v in settings.items() if v is not None}
     )

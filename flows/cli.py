@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from baseliner.flows import language
+from baseliner.flows import model_commands
 from baseliner.nlp.errors import InputError
 
 app = typer.Typer(
@@ -23,7 +23,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Job = Annotated[str | None, Option(help="The kind of problem: classify, tag, lm or spell.")]
+Job = Annotated[
+    str | None,
+    Option(help="The kind of problem: classify, tag, lm, spell, embed, topics, search or translate."),
+]
 Models = Annotated[str | None, Option(metavar="A,B", help="The models to compare.")]
 Folds = Annotated[int | None, Option(metavar="K", help="Cross-validate with K folds; 10 by default.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The seed for folds, training and tests.")]
@@ -238,7 +241,7 @@ def ui(stop: Annotated[bool, Option("--stop", help="Stop the local Prefect serve
         time.sleep(2)
 
 
-app.add_typer(language.app)
+app.add_typer(model_commands.app)
 
 
 def main() -> None:

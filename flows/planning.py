@@ -12,7 +12,7 @@ from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.options import distribute
 from baseliner.nlp.threads import thread_count
 from baseliner.tasks.job import Job
-from baseliner.tasks.jobs import infer_job, part_of
+from baseliner.tasks.jobs import infer_job, model_folder, part_of
 from baseliner.tasks.plan import STAGE_GROUPS, Plan
 from baseliner.tasks.publish import check_destination
 from baseliner.tasks.splitting import Splitting
@@ -61,21 +61,32 @@ def make_plan(settings: Settings) -> Plan:
     if metric not in job.metrics:
         raise unknown("metric", metric, job.metrics)
     stages = dict(zip(STAGE_GROUPS, (job.reading, job.preprocessing, job.counting), strict=True))
-    values = job.expand(_job_values(settings, job), metric)
-    groups = distribute(values, {**stages, **job.learners}, (*Settings.model_fields, *job.file_settings))
+    for option in ("folds", "split") * (not job.default_folds) + ("test",) * (not job.takes_test):
+        if getattr(settings, option):
+            raise InputError(
+                f"The job '{job.name}' trains once on all its input, so --{option} does not apply."
+            )
+    values = job.expand(_job_values(settings, job), metric, models)
+    attached = {
+        name: model_folder(_paths([str(values.pop(name))])[0]) for name in job.attachments if name in values
+    }
+    elsewhere = (*Settings.model_fields, *job.file_settings, *job.attachments)
+    groups = distribute(values, {**stages, **job.learners}, elsewhere)
+    learners = {name: own for model in models for name, own in job.variants(model, groups[model]).items()}
     if clashes := set(getattr(groups["reading"], "predictions", ())) & set(models):
         raise InputError(f"The column '{min(clashes)}' has the name of a model in this run: rename it.")
     thread_count()
 
     name = _slug(settings.name or inputs[0].name.partition(".")[0])
     out = Path(settings.out).expanduser().resolve() if settings.out else workspace.new_run(name)
-    check_destination(out, models)
+    check_destination(out, list(learners))
     return Plan(
         job=job.name,
         name=name,
         workspace=workspace,
         inputs=inputs,
         tests=_paths(settings.test),
+        attached=attached,
         out=out,
         metric=settings.metric,
         splitting=Splitting(
@@ -84,7 +95,7 @@ def make_plan(settings: Settings) -> Plan:
             settings.split or (None if settings.folds else job.default_split),
             settings.seed,
         ),
-        groups={group: groups[group] for group in (*stages, *models)},
+        groups={group: groups[group] for group in stages} | learners,
         typed=settings.typed(),
         command=settings.command(),
     )

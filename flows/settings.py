@@ -17,6 +17,7 @@ from baseliner.nlp.errors import InputError
 from baseliner.nlp.options import Options, Several
 
 _FLAGS = ("job", "models", "folds", "split", "seed", "text", "label", "group", "predictions", "encoding")
+_PATHS = ("input", "test", "out", "analogies", "similarity", "source", "target")
 SPLITS = ("folds", "test", "split")
 
 
@@ -118,5 +119,5 @@ def _read_experiment(path: Path) -> dict[str, Any]:
             return [beside(item) for item in value]
         return str(path.parent / Path(value).expanduser()) if isinstance(value, str) and value else value
 
-    paths = [key for key in values if key in ("input", "test", "out") or key.endswith("_file")]
+    paths = [key for key in values if key in _PATHS or key.endswith("_file")]
     return {"name": path.stem, **values, **{key: beside(values[key]) for key in paths}}

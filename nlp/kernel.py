@@ -8,11 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
 import platformdirs
 import xxhash
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Real = float | np.floating[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums may be reordered, which lets them vectorise; infinities and NaN keep their meaning.

@@ -12,7 +12,7 @@ from baseliner.nlp.kernel import Array, kernel, step
 
 @step
 def mix(key: np.uint64, other: np.uint64) -> np.uint64:
-    """The key of `key` followed by `other`."""
+    """The key of `key` followed by `other`. For random bits, `key` is the counter and `other` the seed."""
     mixed = (key ^ (key >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9) + other
     mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0x94D049BB133111EB)
     return mixed ^ (mixed >> np.uint64(31))

@@ -69,3 +69,12 @@ def distribute(
         )
         for name, group in groups.items()
     }
+
+
+def settings_of(
+    model: str, learners: Mapping[str, type[Options]], values: Mapping[str, Any], **groups: type[Options]
+) -> list[Any]:
+    """The options of each of `groups`, and then those of the learner called `model`."""
+    if model not in learners:
+        raise unknown("model", model, learners)
+    return list(distribute(values, {**groups, model: learners[model]}).values())

@@ -75,19 +75,22 @@ def prefetch(typing: Any, vector: Any, index: Any) -> Any:
     return types.none(vector, index), generate
 
 
-def _elementwise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
-    """Lanes on the left; on the right, lanes or a number that is repeated in each."""
+def _repeated(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """The second argument as lanes like the first: a number is repeated in each."""
+    (first, second), (left, right) = arguments, signature.args
+    if isinstance(right, Lanes):
+        return second
+    number = builder.insert_element(
+        first, context.cast(builder, second, right, left.dtype), ir.IntType(32)(0)
+    )
+    return builder.shuffle_vector(number, number, ir.VectorType(ir.IntType(32), first.type.count)(None))
 
+
+def _elementwise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
     @intrinsic
     def operation(typing: Any, left: Any, right: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            first, second = arguments
-            if not isinstance(right, Lanes):
-                number = context.cast(builder, second, right, left.dtype)
-                second = builder.insert_element(first, number, ir.IntType(32)(0))
-                zeros = ir.VectorType(ir.IntType(32), first.type.count)(None)
-                second = builder.shuffle_vector(second, second, zeros)
-            return instruction(builder, first, second)
+            return instruction(builder, arguments[0], _repeated(context, builder, signature, arguments))
 
         return left(left, right), generate
 
@@ -128,3 +131,35 @@ def total(typing: Any, lanes: Any) -> Any:
         return builder.extract_element(value, ir.IntType(32)(0))
 
     return lanes.dtype(lanes), generate
+
+
+@intrinsic
+def running(typing: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (value,) = arguments
+        size, shift = value.type.count, 1
+        while shift < size:
+            mask = ir.VectorType(ir.IntType(32), size)([size] * shift + list(range(size - shift)))
+            value, shift = (
+                builder.fadd(value, builder.shuffle_vector(value, value.type(None), mask)),
+                2 * shift,
+            )
+        return value
+
+    return lanes(lanes), generate
+
+
+@intrinsic
+def below(typing: Any, lanes: Any, number: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        less = builder.fcmp_ordered("<", arguments[0], _repeated(context, builder, signature, arguments))
+        return builder.ctpop(builder.zext(builder.bitcast(less, ir.IntType(less.type.count)), ir.IntType(64)))
+
+    return types.int64(lanes, number), generate
+
+
+@intrinsic
+def ones(typing: Any, bits: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(
+        arguments[0]
+    )

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from baseliner.nlp.kernel import Array
 
 
@@ -27,6 +29,18 @@ class Rows(NamedTuple):
             and self.offsets.min() >= 0
             and self.offsets.max() == len(self.columns) == len(self.values)
             and self.columns.max(initial=0) < width
+        )
+
+    @classmethod
+    def of_dense(cls, matrix: Array) -> "Rows":
+        columns = np.tile(np.arange(matrix.shape[1], dtype=np.uint32), len(matrix))
+        return cls(np.arange(len(matrix) + 1) * matrix.shape[1], columns, matrix.astype(np.float32).ravel())
+
+    @classmethod
+    def of_scipy(cls, matrix: Any) -> "Rows":
+        matrix = matrix.tocsr()
+        return cls(
+            matrix.indptr.astype("int64"), matrix.indices.astype("uint32"), matrix.data.astype("float32")
         )
 
     def to_scipy(self, width: int) -> Any:

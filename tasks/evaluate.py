@@ -38,7 +38,9 @@ def _write_predictions(corpus: Corpus, outcomes: Mapping[str, pa.Table], path: P
     tables = [
         pa.table(
             {
-                "row": corpus.items["row"].take(table["item"]),
+                "row": table["row"]
+                if "row" in table.column_names
+                else corpus.items["row"].take(table["item"]),
                 "fold": table["fold"],
                 "model": pa.repeat(name, len(table)),
                 "gold": spelled_out(table["gold"]),
@@ -80,7 +82,9 @@ def evaluate(
         if numbers(corpus.items, "test").any()
         else "hold-out"
         if splitting.shares
-        else "k-fold",
+        else "k-fold"
+        if splitting.folds
+        else "none",
         "folds": int(np.max(fold_of)) + 1,
         "shares": splitting.shares,
         "grouped": group_column(corpus) is not None,

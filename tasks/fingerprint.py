@@ -16,7 +16,7 @@ import xxhash
 
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\w*)|import ([\w.]+))", re.MULTILINE)
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "Stemmer": "pystemmer"}
-_TEMPLATES = (".jinja", ".css")
+_TEMPLATES = (".jinja", ".css", ".js")
 
 
 def _file(module: str) -> Path | None:

@@ -1,7 +1,7 @@
 """What a kind of problem must tell the pipeline. The pipeline itself knows no job by name."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baseliner.data.checks import Suite
-from baseliner.data.corpus import Corpus
+from baseliner.data.corpus import TEXTS, Corpus
 from baseliner.data.source import Source
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.evaluate.scores import Scores
@@ -75,13 +75,17 @@ class Job:
     default_models: tuple[str, ...]
     floor: str | None = None
     """The trivial model that any other should beat."""
+    variants: Callable[[str, Any], dict[str, Any]] = lambda name, learner: {name: learner}
+    """The competitors that one model and its settings stand for."""
     default_folds: int = 10
+    """0 for a job that holds nothing out, and trains once."""
+    takes_test: bool = True
     default_split: tuple[float, ...] | None = None
     """Shares of one hold-out split, in place of folds."""
     curve: str | None = "items"
     """What the report plots the score against: training `items`, or a setting from 1 up to its value."""
     scores_every_row: bool = True
-    """If not, the outcomes name their own `item`s, and only those count as the data's rows."""
+    """If not, the outcomes name their own `item`s, and `row`s if those are not the corpus's."""
     metrics: tuple[str, ...]
     """Those that can rank the models; the first is the default."""
     metrics_of: Callable[[Corpus], Sequence[str]] | None = None
@@ -90,9 +94,15 @@ class Job:
     reading: type[Options]
     preprocessing: type[Options]
     counting: type[Options]
-    expand: Callable[[dict[str, Any], str], dict[str, Any]] = lambda values, metric: values
-    """From (the user's flat settings, the metric) to those of the groups above: files are read here."""
+    expand: Callable[[dict[str, Any], str, Sequence[str]], dict[str, Any]] = lambda values, metric, models: (
+        values
+    )
+    """From the user's flat settings to those of the groups above. It reads the small `file_settings`."""
     file_settings: tuple[str, ...] = ()
+    attachments: Mapping[str, Callable[[Source, Path], None]] = field(default_factory=dict)
+    """Settings that name further data. Each is read, before the corpus, into a file of its name beside it."""
+    ignores: Callable[[str], Sequence[str]] = lambda model: (TEXTS,)
+    """The files of the first three stages that a model does not depend on."""
 
     ingest: Callable[[Sequence[Source], Sequence[Source], Any, Path], None]
     preprocess: Callable[[Corpus, Any, Path], None]

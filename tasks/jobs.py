@@ -4,8 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from baseliner.data.readers.decode import decode, with_line_feeds
-from baseliner.data.source import Source
+from baseliner.data.model_files import job_of_file, read_model_file
 from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.saved import describe_model, read_json
 
@@ -42,6 +41,26 @@ JOBS = {
         "baseliner.nlp.spell.corrector:Corrector",
         "baseliner.data.demo:spell",
     ),
+    "embed": Listing(
+        "baseliner.tasks.embed.job:JOB",
+        "baseliner.nlp.embed.embedding:Embedding",
+        "baseliner.data.demo:prose",
+    ),
+    "topics": Listing(
+        "baseliner.tasks.topics.job:JOB",
+        "baseliner.nlp.topics.topic_model:TopicModel",
+        "baseliner.data.demo:paragraphs",
+    ),
+    "search": Listing(
+        "baseliner.tasks.search.job:JOB",
+        "baseliner.nlp.search.searcher:Searcher",
+        "baseliner.data.demo:paragraphs",
+    ),
+    "translate": Listing(
+        "baseliner.tasks.translate.job:JOB",
+        "baseliner.nlp.translate.translator:Translator",
+        "baseliner.data.demo:translate",
+    ),
 }
 DEFAULT_JOB = "classify"
 
@@ -59,7 +78,7 @@ def infer_job(path: Path) -> str:
     return next(known, DEFAULT_JOB)
 
 
-def _model_folder(folder: str | Path) -> Path:
+def model_folder(folder: str | Path) -> Path:
     """`folder`, or that of the best model if it holds a run."""
     folder = Path(folder).expanduser()
     if (folder / "results.json").is_file():
@@ -74,18 +93,12 @@ def _model_folder(folder: str | Path) -> Path:
     return folder
 
 
-def is_arpa(path: Path) -> bool:
-    return path.is_file() and b"\\data\\" in Source.head(path).raw.replace(b"\0", b"")
-
-
 def job_of(model: Path) -> str:
-    return "lm" if is_arpa(model) else describe_model(_model_folder(model))["job"]
+    return job_of_file(model) or describe_model(model_folder(model))["job"]
 
 
 def load_model(path: str | Path) -> Any:
-    """The model in a folder or an ARPA file, or the best one of a run."""
+    """The model in a folder, an ARPA file or a vector file, or the best one of a run."""
     path = Path(path).expanduser()
     kind = part_of(job_of(path), "model")
-    if is_arpa(path):
-        return kind.from_arpa(with_line_feeds(decode(Source.read(path).content(), str(path))[0]), str(path))
-    return kind.load(_model_folder(path))
+    return read_model_file(path, kind) if path.is_file() else kind.load(model_folder(path))

@@ -22,6 +22,7 @@ class Plan:
         workspace: Workspace,
         inputs: tuple[Path, ...],
         tests: tuple[Path, ...],
+        attached: Mapping[str, Path],
         out: Path,
         metric: str | None,
         splitting: Splitting,
@@ -31,6 +32,7 @@ class Plan:
     ) -> None:
         self.job_name, self.name, self.workspace, self.out = job, name, workspace, out
         self.inputs, self.tests, self.metric, self.splitting = inputs, tests, metric, splitting
+        self.attached = attached
         self.learners = dict(groups)
         self.reading, self.preprocessing, self.counting = (self.learners.pop(stage) for stage in STAGE_GROUPS)
         self.typed = typed  # the settings as the user gave them

@@ -29,7 +29,7 @@ def _earlier_models(out: Path) -> list[str] | None:
     """The models of the run in `out`, if there is one."""
     try:
         manifest = read_json(out / MANIFEST)
-        return [Path(name).name for name in manifest["settings"]["models"]] if manifest["stages"] else None
+        return [Path(name).name for name in manifest["models"]] if manifest["stages"] else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
 
@@ -54,7 +54,11 @@ def manifest(plan: Plan, stages: Sequence[Entry], findings: list[Any], started: 
     """The first of `stages` is the corpus."""
     groups = {"reading": plan.reading, "preprocessing": plan.preprocessing, "counting": plan.counting}
     store = plan.workspace.store.root
-    tables = [path.parent for path in (*plan.inputs, *plan.tests) if path.is_relative_to(store)]
+    tables = [
+        path.parent
+        for path in (*plan.inputs, *plan.tests, *plan.attached.values())
+        if path.is_relative_to(store)
+    ]
     return {
         "format": FORMAT,
         "name": plan.name,
@@ -63,11 +67,8 @@ def manifest(plan: Plan, stages: Sequence[Entry], findings: list[Any], started: 
         "command": plan.command,
         "inputs": stages[0].facts,
         "kept": [folder.relative_to(store).as_posix() for folder in (stages[0].folder, *tables)],
-        "settings": {
-            **plan.typed,
-            "job": plan.job_name,
-            "models": list(plan.learners),
-        },
+        "settings": {**plan.typed, "job": plan.job_name},
+        "models": list(plan.learners),
         "resolved": {name: group.model_dump(mode="json") for name, group in (groups | plan.learners).items()},
         "versions": versions(),
         "machine": {

@@ -16,7 +16,7 @@ from baseliner.tasks.shared import shared
 class Splitting(NamedTuple):
     """A test file, where the corpus has one, overrides the rest; then `shares`; then `folds`."""
 
-    folds: int
+    folds: int  # 0 holds nothing out
     insist: bool  # the user chose `folds`, so it is not lowered to suit a tiny corpus
     shares: tuple[float, ...] | None
     seed: int
@@ -44,6 +44,8 @@ def make_folds(corpus: Path, tokens: Path, splitting: Splitting) -> list[Fold]:
     test, strata = numbers(items, "test"), numbers(items, "stratum")
     if test.any():
         return [Fold(np.flatnonzero(~test), np.flatnonzero(test))]
+    if not splitting.folds:
+        return [Fold(np.arange(len(test)), np.arange(0))]
     units, grouped = shared(read_units, corpus, tokens), "group" in items.column_names
     available = int(np.count_nonzero(np.bincount(units)))
     parts = len(splitting.shares) if splitting.shares else splitting.folds

@@ -11,7 +11,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
 from baseliner.data.checks import Finding, Suite, stop_if_fatal
-from baseliner.data.corpus import ITEMS, READING, TEXTS, Corpus
+from baseliner.data.corpus import GIVEN, ORIGIN, READING, TEXTS, Corpus
 from baseliner.data.source import Source
 from baseliner.nlp.saved import read_json
 from baseliner.tasks import check, evaluate, publish, train
@@ -68,18 +68,19 @@ def ingest(plan: Plan) -> Any:
     sources, tests = (
         [Source.read(path, _shown(path)) for path in paths] for paths in (plan.inputs, plan.tests)
     )
-    listed = [
-        {"path": source.name, "sha256": source.sha256(), "test": source in tests}
-        for source in sources + tests
-    ]
+    attached = {name: Source.read(path, _shown(path)) for name, path in plan.attached.items()}
+    roles = [*(("input", own) for own in sources), *(("test", own) for own in tests), *attached.items()]
+    listed = [{"path": source.name, "sha256": source.sha256(), "role": role} for role, source in roles]
+    attachments = plan.job.attachments
 
     def build(out: Path) -> Any:
+        for name, source in attached.items():
+            attachments[name](source, out / name)
         plan.job.ingest(sources, tests, plan.reading, out)
         return listed
 
-    entry = _fetch(
-        plan, "ingest", [plan.job.ingest], [], [listed, len(tests), plan.reading.model_dump()], build
-    )
+    code = [plan.job.ingest, *(attachments[name] for name in attached)]
+    entry = _fetch(plan, "ingest", code, [], [listed, plan.reading.model_dump()], build)
     for note in read_json(entry.folder / READING):
         progress().note(f"{plan.job_name}: {note}")
     return _state(entry)
@@ -130,7 +131,7 @@ def check_tokens(plan: Plan, corpus: Entry, tokens: Entry) -> Any:
 
 @_stage("count")
 def count(plan: Plan, tokens: Entry) -> Any:
-    settings = [plan.preprocessing.model_dump(), plan.counting.model_dump()]
+    settings = [plan.preprocessing.model_dump(), dict(plan.counting)]
     build = partial(plan.job.count, tokens.folder, plan.preprocessing, plan.counting)
     return _state(_fetch(plan, "count", [plan.job.count], [tokens], settings, build))
 
@@ -152,7 +153,8 @@ def train_model(plan: Plan, name: str, corpus: Entry, tokens: Entry, counts: Ent
     )
     options = plan.preprocessing.model_dump() | plan.counting.model_dump() | learner.model_dump()
     build = partial(train.train, job, name, learner, options, plan.counting, folders, plan.splitting)
-    code, inputs = [train.train, job.dataset, job.score], [corpus.only(ITEMS), tokens, counts]
+    code = [train.train, job.dataset, job.score]
+    inputs = [own.without(ORIGIN, READING, GIVEN, *job.ignores(name)) for own in (corpus, tokens, counts)]
     return _state(
         _fetch(
             plan,

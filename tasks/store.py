@@ -63,6 +63,9 @@ class Entry:
         """The same folder, for a stage that depends on just these files."""
         return replace(self, files={name: self.files[name] for name in names})
 
+    def without(self, *names: str) -> "Entry":
+        return self.only(*(name for name in self.files if name not in names))
+
 
 @dataclass(frozen=True)
 class Store:

@@ -49,13 +49,13 @@ class Workspace:
             raise InputError(f"Cannot write to {self.home}: {error.strerror}. Set BASELINER_HOME.") from None
         return self.home / name
 
-    def keep_table(self, parquet: bytes, name: str) -> Path:
-        """Give a table that exists only in memory a file, named for its contents."""
+    def keep(self, content: bytes, name: str) -> Path:
+        """Give data that exists only in memory a file, named for its contents."""
         self._folder("cache")
-        path = self.store.root / "tables" / hashlib.sha256(parquet).hexdigest()[:16] / f"{name}.parquet"
+        path = self.store.root / "tables" / hashlib.sha256(content).hexdigest()[:16] / name
         path.parent.mkdir(parents=True, exist_ok=True)
         with building(path.parent) as partial:
-            (partial / path.name).write_bytes(parquet)
+            (partial / path.name).write_bytes(content)
             (partial / path.name).replace(path)
         return path
 

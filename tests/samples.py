@@ -4,10 +4,13 @@ import csv
 import os
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+import baseliner
 
 ROOT = Path(__file__).parent.parent
 SHARED = Path(os.environ.get("BASELINER_TEST_DATA") or ROOT.parent / "shared" / "data")
@@ -106,3 +109,18 @@ def prose(size=400, seed=0):
             " ".join("w" + "".join("aeioubcdfg"[int(digit)] for digit in f"{own:02}") for own in ids[2:])
         )
     return texts
+
+
+@cache
+def embedding(seed=0):
+    return baseliner.Embedding("svd", seed, dimensions=12, min_count=1).fit(prose(2000, seed))
+
+
+def themed(size=400, themes=4, length=30, seed=0):
+    """Each text draws nearly all its words from one theme. Word `t2w7` is the eighth of theme 2."""
+    random = np.random.default_rng(seed)
+    owners = random.integers(themes, size=(size, 1))
+    owners = np.where(
+        random.random((size, length)) < 0.9, owners, random.integers(themes, size=(size, length))
+    )
+    return [" ".join(f"t{theme}w{random.integers(12)}" for theme in own) for own in owners]

@@ -8,15 +8,19 @@ import pytest
 
 import baseliner
 from baseliner.tasks.jobs import JOBS, part_of
-from tests.samples import ROOT, documents, prose, sentences
+from tests.samples import ROOT, documents, embedding, prose, sentences
 
 TRAINING = {
     "classify": lambda: documents(classes=3),
     "tag": sentences,
     "lm": lambda: [prose()],
     "spell": lambda: [prose()],
+    "embed": lambda: [prose(), embedding()],
+    "topics": lambda: documents()[:1],
+    "search": lambda: documents()[:1],
+    "translate": lambda: [[(word, word) for word in embedding().words], embedding(), embedding(1)],
 }
-TEXTS = ["w0x1 w0x2 w3x1", "", "  ", "never seen before", "किताब 好吃 :(", "w1x1 " * 2000]
+TEXTS = ["w0x1 w0x2 w3x1", "", "  ", "never seen before", "wae", "किताब 好吃 :(", "w1x1 " * 2000]
 MODELS = [(job, model) for job in JOBS for model in part_of(job, "job").learners]
 
 

@@ -12,6 +12,7 @@ from baseliner.nlp.classify.learners import LEARNERS
 from baseliner.nlp.classify.lm import ClassModels
 from baseliner.nlp.classify.model import Learner, Linear, Model, SequenceModel, probabilities
 from baseliner.nlp.classify.sample import Sample
+from baseliner.nlp.classify.vectors import MeanVectors
 from baseliner.nlp.classify.weighting import Weighting
 from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.kernel import Array, kernel
@@ -26,7 +27,7 @@ from baseliner.nlp.text.terms import Features, in_terms_of
 from baseliner.nlp.text.tokens import tokenize
 from baseliner.nlp.threads import in_parallel, shards
 
-_KINDS: dict[str, Any] = {"linear": Linear, "trees": Trees, "n-grams": ClassModels}
+_KINDS: dict[str, Any] = {"linear": Linear, "trees": Trees, "n-grams": ClassModels, "vectors": MeanVectors}
 _BATCH_BYTES = 1 << 23
 
 

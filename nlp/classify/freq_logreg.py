@@ -46,8 +46,7 @@ class FrequencyLogisticRegression(Regularised):
         with single_blas_thread():
             variances, axes = np.linalg.eigh(sums.T @ sums / len(rows))
             whiten = axes / np.sqrt(classes * (variances + 1e-9 * variances[-1] + 1e-9))
-            values = (sums @ whiten).astype(np.float32).ravel()
-        columns = np.tile(np.arange(classes, dtype=np.uint32), len(rows))
+            features = Rows.of_dense(sums @ whiten)
 
         def to_terms(weights: Array, bias: Array) -> tuple[Array, Array]:
             used = np.flatnonzero(words.scale)
@@ -57,4 +56,4 @@ class FrequencyLogisticRegression(Regularised):
                 of_terms[used] = totals[used] @ of_sums
                 return of_terms, (bias - mean @ of_sums).astype(np.float32)
 
-        return Design(words, Rows(np.arange(len(rows) + 1) * classes, columns, values), classes, to_terms)
+        return Design(words, features, classes, to_terms)

@@ -9,6 +9,7 @@ from baseliner.nlp.classify.model import Learner
 from baseliner.nlp.classify.nb import NaiveBayes
 from baseliner.nlp.classify.nbsvm import NbSvm
 from baseliner.nlp.classify.svm import Svm
+from baseliner.nlp.classify.vectors import OnVectors
 
 LEARNERS: dict[str, type[Learner]] = {
     "majority": Majority,
@@ -19,4 +20,5 @@ LEARNERS: dict[str, type[Learner]] = {
     "nbsvm": NbSvm,
     "forest": Forest,
     "lm": ClassLanguageModels,
+    "vectors": OnVectors,
 }

@@ -49,6 +49,11 @@ def _weigh(weighed: Rows, matrix: Rows, rows: Array, turns: Array, scale: Array,
                 values[start + j] *= shrink
 
 
+def idf(documents: int) -> Array:
+    """For each document frequency from 0."""
+    return (1 + np.log((documents + 1) / np.arange(1, documents + 2))).astype(np.float32)
+
+
 @dataclass(frozen=True)
 class Weighting:
     """The value of a term is tf x `scale`; TF-IDF rows then get length 1.
@@ -62,12 +67,11 @@ class Weighting:
 
     @classmethod
     def fit(cls, sample: Sample, scheme: Scheme, min_count: int = 1) -> "Weighting":
-        frequencies = sample.frequencies
-        scale = np.ones(len(sample.rows) + 1, np.float32)  # by document frequency
-        if scheme.endswith("tfidf"):
-            scale += np.log(len(scale) / np.arange(1, len(scale) + 1))
+        scale = (
+            idf(len(sample.rows)) if scheme.endswith("tfidf") else np.ones(len(sample.rows) + 1, np.float32)
+        )
         scale[:min_count] = 0
-        return cls(scheme, scale.take(frequencies))
+        return cls(scheme, scale.take(sample.frequencies))
 
     def __call__(self, matrix: Rows, rows: Array) -> Rows:
         """The feature values of `rows`, in that order."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.evaluate import significance as tests
-from baseliner.nlp.evaluate.scores import Scores, is_cost
+from baseliner.nlp.evaluate.scores import Scores, is_cost, is_share
 from baseliner.nlp.evaluate.verdict import verdict
 from baseliner.nlp.kernel import Array
 
@@ -26,7 +26,10 @@ def _summary(scores: Scores, folds: list[Array], primary: str, seed: int) -> dic
         if mean is not None and len(known) > 1:
             margin = tests.corrected_t(known, ALPHA).margin
             stderr = float(known.std(ddof=1) / np.sqrt(len(known)))
-            interval = [max(mean - margin, 0.0), min(mean + margin, np.inf if is_cost(name) else 1.0)]
+            interval = [
+                max(mean - margin, 0.0 if is_share(name) else -1.0),
+                min(mean + margin, np.inf if is_cost(name) else 1.0),
+            ]
         elif mean is not None and name == primary:
             interval = _middle(tests.bootstrap(scores, scores, name, ROUNDS, seed)[0])
         summary[name] = {
@@ -88,7 +91,7 @@ def compare(
     """
     folds = [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of)]
     summaries = {name: _summary(own, folds, metric, seed) for name, own in scores.items()}
-    figures = {name: summary[metric] for name, summary in summaries.items()}
+    figures = {name: summary.get(metric, {"mean": None}) for name, summary in summaries.items()}
     sign = -1 if is_cost(metric) else 1
     ranking = sorted(
         (name for name in scores if figures[name]["mean"] is not None),
@@ -99,13 +102,15 @@ def compare(
     named = list(combinations(ranking, 2))
     rounds = max(ROUNDS, 100 * len(named))  # enough for a p that stays small after Holm
     pairs = [_pair(a, b, scores, figures, metric, rounds, seed) for a, b in named]
+    among = scores[ranking[0]].metrics[metric].among
+    size = len(fold_of) if among is None else float(scores[ranking[0]].totals()[among])
     raw = [pair["p"] for pair in pairs]
     for pair, adjusted, factor in zip(pairs, tests.holm(raw), tests.holm_factors(raw), strict=True):
         ahead_on_items = sign * figures[pair["a"]]["pooled"] > sign * figures[pair["b"]]["pooled"]
         smallest = (pair["interval"][1] - pair["interval"][0]) / 2
         if pair["test"] == "mcnemar-exact" or not smallest:
             lead = tests.smallest_mcnemar_lead(pair["only_a"] + pair["only_b"], ALPHA / factor)
-            smallest = min(max(smallest, lead / len(fold_of)), 1.0)
+            smallest = min(max(smallest, lead / size), 1.0)
         pair["p_adjusted"] = adjusted
         pair["significant"] = adjusted < ALPHA and (pair["p_folds"] or 0) < ALPHA and ahead_on_items
         pair["smallest_gap"] = smallest

@@ -15,17 +15,24 @@ def is_cost(metric: str) -> bool:
     return metric.endswith("perplexity")
 
 
+def is_share(metric: str) -> bool:
+    """It runs from 0 to 1, and is shown as a percentage. The rest are costs, or run from -1 to 1."""
+    return not is_cost(metric) and metric not in ("similarity", "coherence")
+
+
 @dataclass(frozen=True)
 class Metric:
-    """A share from 0 to 1 or a cost, as a function of summed tallies (their last axis)."""
+    """A function of summed tallies (their last axis)."""
 
     of: Callable[[Array], Array]
     counts_right_items: bool = False
-    """It is the share of `Scores.right`, so McNemar's test is about this very metric."""
+    """It is the share of items that are right, so McNemar's test is about this very metric."""
     suits_fold: Callable[[Array], bool] = lambda totals: True
     """False for a fold that is too thin to average over, such as one that lacks a class."""
     exists: Callable[[Array], bool] = lambda totals: True
     """False where there is nothing to measure it on; it is then null."""
+    among: int | None = None
+    """The tally that counts the items which it is about, where that is not all of them."""
 
     def at(self, totals: Array) -> float | None:
         return float(self.of(totals)) if self.exists(totals) else None
@@ -62,7 +69,7 @@ class Scores:
         return (-1 if is_cost(metric) else 1) * self.metrics[metric].of(self.tallies.toarray())[self.kinds]
 
     def value(self, metric: str) -> float | None:
-        return self.metrics[metric].at(self.totals())
+        return self.metrics[metric].at(self.totals()) if metric in self.metrics else None
 
 
 def share(part: Array, whole: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from baseliner.nlp.evaluate.scores import is_cost
+from baseliner.nlp.evaluate.scores import is_cost, is_share
 
 
 def metric_title(metric: str) -> str:
@@ -17,13 +17,14 @@ def metric_title(metric: str) -> str:
 def figure(value: float | None, metric: str) -> str:
     if value is None:
         return "–"
-    return f"{value:,.{1 if abs(value) >= 100 else 2}f}" if is_cost(metric) else f"{value:.1%}"
+    decimals = 1 if abs(value) >= 100 else 2 if is_cost(metric) else 3
+    return f"{value:.1%}" if is_share(metric) else f"{value:,.{decimals}f}"
 
 
 def _gap(gap: float, metric: str) -> str:
     return (
         figure(abs(gap), metric)
-        if is_cost(metric)
+        if not is_share(metric)
         else f"{100 * gap:.{1 if abs(gap) >= 0.001 else 2}f} points"
     )
 
@@ -31,7 +32,7 @@ def _gap(gap: float, metric: str) -> str:
 def verdict(best: str, score: float, metric: str, rivals: list[dict[str, Any]], floor: str | None) -> str:
     """One sentence: who is ahead, and whether the lead is real. `floor` is the model that any should beat."""
     value, title = figure(score, metric), metric_title(metric)
-    scored = f"a {title} of {value}" if is_cost(metric) else f"{value} {title}"
+    scored = f"{value} {title}" if is_share(metric) else f"a {title} of {value}"
     if not rivals:
         return f"{best} scores {scored}; there is no other model to compare it with."
     tied = [pair for pair in rivals if not pair["significant"]]

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+from pydantic import Field
 
 from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.evaluate.spans import SpanTags, scheme_of
@@ -17,7 +18,7 @@ from baseliner.nlp.saved import open_model, save_model
 from baseliner.nlp.tag.learners import LEARNERS
 from baseliner.nlp.tag.model import MOST_TAGS, Learner, Model, Sample, Sentences
 from baseliner.nlp.text.steps import TextSteps
-from baseliner.nlp.text.strings import as_lists, flat, sorted_codes, string_keys
+from baseliner.nlp.text.strings import Lookup, as_lists, as_strings, flat, sorted_codes, string_keys
 from baseliner.nlp.text.tokens import Tokens
 from baseliner.nlp.text.treebank import treebank_tokens
 
@@ -36,16 +37,27 @@ class TagSteps(Options):
         return Tokens.of_lists(tokens, TextSteps(normalize=self.normalize, lowercase=self.lowercase))
 
 
-class Extras(Options):
+class Clusters(Options):
+    clusters: dict[str, str] = Field(default_factory=dict)
+    """The cluster of each word, which the perceptron takes as one more column."""
+
+
+class Extras(Clusters):
     features: Several[str] = ()
     """Further columns that each token comes with, such as its part of speech."""
 
 
-def sentences_of(tokens: Tokens, table: pa.Table, features: Sequence[str]) -> Sentences:
+def sentences_of(
+    tokens: Tokens, table: pa.Table, features: Sequence[str], clusters: Mapping[str, str]
+) -> Sentences:
     columns = [flat(as_lists(table[name])) for name in features]
     if any(not np.array_equal(offsets, tokens.offsets) for _, offsets in columns):
         raise InputError(f"Each token needs one value for each feature: {', '.join(features)}.")
-    return Sentences(tokens, [string_keys(values) for values, _ in columns])
+    extras = [string_keys(values) for values, _ in columns]
+    if clusters:
+        keys = string_keys(as_strings([*clusters.values(), ""]))
+        extras.append(keys[Lookup(as_strings(list(clusters)))(tokens.words)][tokens.ids])
+    return Sentences(tokens, extras)
 
 
 class Tags:
@@ -97,6 +109,7 @@ class Tagger:
         self.steps: TagSteps = groups["steps"]
         self.learner: Learner = groups[model]
         self.features: tuple[str, ...] = groups["extras"].features * self.learner.uses_extras
+        self.clusters: dict[str, str] = groups["extras"].clusters if self.learner.uses_extras else {}
 
     def _tokens(self, sentence: Any) -> Any:
         if isinstance(sentence, str):
@@ -122,7 +135,7 @@ class Tagger:
         return pa.table(columns)
 
     def _sentences(self, table: pa.Table) -> Sentences:
-        return sentences_of(self.steps.words(as_lists(table[TOKENS])), table, self.features)
+        return sentences_of(self.steps.words(as_lists(table[TOKENS])), table, self.features, self.clusters)
 
     def fit(self, sentences: Any, tags: Sequence[Sequence[str]]) -> Self:
         text, gold = self._sentences(self._table(sentences)), Tags(as_lists(tags))
@@ -162,7 +175,9 @@ class Tagger:
             "labels": self.tags_,
             "scheme": self.scheme_,
             "keep_hyphens": self.keep_hyphens_,
-            "options": self.steps.model_dump() | {"features": self.features} | self.learner.model_dump(),
+            "options": self.steps.model_dump()
+            | {"features": self.features, "clusters": self.clusters}
+            | self.learner.model_dump(),
         }
         arrays = {field.name: getattr(self.model_, field.name) for field in fields(self.model_)}
         save_model(Path(folder), "tag", description, arrays)

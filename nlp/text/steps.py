@@ -68,13 +68,18 @@ class TextSteps(Options):
                 text = text.replace(typographic, plain)
         return text.lower() if self.lowercase else text
 
+    def dropped(self) -> set[str]:
+        """The stop words, in lower case."""
+        built_in = ENGLISH_STOP_WORDS if "english" in self.stop_words else ""
+        return set(self.fold("\n".join(self.stop_words)).lower().split("\n")) - {"english"} | set(
+            built_in.split()
+        )
+
     def apply(self, lines: str, kinds: Array) -> list[str]:
         """Normalise distinct tokens, given one a line with the scanner's kinds. A dropped one becomes ''."""
         words = self.fold(lines).split("\n")[:-1]
         if self.stop_words:
-            listed = "\n".join(self.stop_words)
-            built_in = ENGLISH_STOP_WORDS if "english" in self.stop_words else ""
-            dropped = set(self.fold(listed).lower().split("\n")) - {"english"} | set(built_in.split())
+            dropped = self.dropped()
             words = ["" if word.lower() in dropped else word for word in words]
         if self.stem:
             import Stemmer

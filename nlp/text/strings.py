@@ -1,6 +1,7 @@
 """Arrow string arrays, as the kernels see them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.kernel import Array
-from baseliner.nlp.keys import hash_strings
+from baseliner.nlp.keys import find, hash_strings, number, table_of
 from baseliner.nlp.threads import offsets_of
 
 _LISTS = pa.large_list(pa.large_string())
@@ -54,6 +55,16 @@ def from_buffers(data: Array, offsets: Array) -> pa.LargeStringArray:
     return strings
 
 
+def packed(strings: pa.LargeStringArray, name: str) -> dict[str, Array]:
+    """As arrays that a model folder can hold."""
+    data, offsets = buffers(strings)
+    return {name: data[offsets[0] : offsets[-1]], f"{name}_lengths": np.diff(offsets).astype(np.uint32)}
+
+
+def unpacked(arrays: Mapping[str, Array], name: str) -> pa.LargeStringArray:
+    return from_buffers(arrays[name], offsets_of(arrays[f"{name}_lengths"]))
+
+
 def string_keys(strings: pa.LargeStringArray, salt: int = 0) -> Array:
     """The 64-bit key of each string."""
     return hash_strings(*buffers(strings), salt)
@@ -87,3 +98,30 @@ def flat(lists: pa.LargeListArray) -> tuple[pa.LargeStringArray, Array]:
     return as_strings(lists.flatten()), offsets_of(
         np.asarray(lengths.fill_null(0) if lists.null_count else lengths)
     )
+
+
+class Lookup:
+    """Finds a word as it is written, or else the first that differs from it only in case."""
+
+    def __init__(self, words: pa.LargeStringArray) -> None:
+        self.words, self._exact = words, table_of(string_keys(words), len(words))
+
+    @cached_property
+    def _caseless(self) -> tuple[Array, Array]:
+        keys = _lower_keys(self.words)
+        first = number(keys, len(keys))[1]
+        return table_of(keys[first], len(first)), np.append(first, -1)
+
+    def __call__(self, words: pa.LargeStringArray) -> Array:
+        """The row of each, or -1."""
+        rows = find(self._exact, string_keys(words))
+        if len(missing := np.flatnonzero(rows < 0)):
+            table, first = self._caseless
+            rows[missing] = first[find(table, _lower_keys(words.take(missing)))]
+        return rows
+
+
+def _lower_keys(words: pa.LargeStringArray) -> Array:
+    import pyarrow.compute as pc
+
+    return string_keys(pc.utf8_lower(words))

@@ -6,22 +6,30 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from baseliner.flows.api import Run, run
     from baseliner.nlp.classify.classifier import TextClassifier
+    from baseliner.nlp.embed.embedding import Embedding
     from baseliner.nlp.errors import InputError
     from baseliner.nlp.lm.language_model import LanguageModel
+    from baseliner.nlp.search.searcher import Searcher
     from baseliner.nlp.spell.corrector import Corrector
     from baseliner.nlp.spell.distance import alignment, edit_distance
     from baseliner.nlp.tag.markov import HMM
     from baseliner.nlp.tag.tagger import Tagger
+    from baseliner.nlp.topics.topic_model import TopicModel
+    from baseliner.nlp.translate.translator import Translator
     from baseliner.tasks.jobs import load_model as load
 
 __all__ = [
     "HMM",
     "Corrector",
+    "Embedding",
     "InputError",
     "LanguageModel",
     "Run",
+    "Searcher",
     "Tagger",
     "TextClassifier",
+    "TopicModel",
+    "Translator",
     "alignment",
     "edit_distance",
     "load",
@@ -30,6 +38,10 @@ __all__ = [
 
 # Each name is imported on first use, so that `import baseliner` costs nothing.
 _HOMES = {
+    "Embedding": ("nlp.embed.embedding", "Embedding"),
+    "Searcher": ("nlp.search.searcher", "Searcher"),
+    "TopicModel": ("nlp.topics.topic_model", "TopicModel"),
+    "Translator": ("nlp.translate.translator", "Translator"),
     "Corrector": ("nlp.spell.corrector", "Corrector"),
     "LanguageModel": ("nlp.lm.language_model", "LanguageModel"),
     "alignment": ("nlp.spell.distance", "alignment"),

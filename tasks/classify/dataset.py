@@ -8,9 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from baseliner.data.corpus import Corpus
+from baseliner.data.vector_files import attached_vectors
 from baseliner.nlp.classify.classifier import TextClassifier
 from baseliner.nlp.classify.model import Learner, Linear, Model, SequenceModel, probabilities
 from baseliner.nlp.classify.sample import Sample
+from baseliner.nlp.classify.vectors import WithVectors
+from baseliner.nlp.embed.embedding import Embedding
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.options import Options
 from baseliner.nlp.text.counts import Counts
@@ -35,9 +38,12 @@ class Documents:
             shared(Tokens.load, folders.tokens),
             shared(read_units, folders.corpus, folders.tokens),
         )
+        self.vectors_file = folders.corpus / "vectors_file"
         self.whole = Sample(self.counts, self.codes, units, seed, tokens=self.tokens)
 
     def fit(self, learner: Learner, fold: Fold) -> Model | SequenceModel:
+        if isinstance(learner, WithVectors) and (vectors := shared(attached_vectors, self.vectors_file)):
+            learner = learner.model_copy(update={"embedding": Embedding.of(vectors)})
         return learner.fit(self.whole.subset(fold.train, fold.dev))
 
     def outcomes(self, model: Model | SequenceModel, fold: Fold) -> pa.Table:

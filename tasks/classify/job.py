@@ -1,11 +1,15 @@
 """The classify job: one label for each document."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from baseliner.data.corpus import TEXTS
 from baseliner.data.labelled import Reading, ingest_labelled
 from baseliner.data.labelled_suites import corpus_suites
-from baseliner.data.word_lists import read_clusters, read_words
+from baseliner.data.vector_files import attach_vectors
+from baseliner.data.word_lists import with_clusters, with_stop_words
 from baseliner.nlp.classify.learners import LEARNERS
+from baseliner.nlp.classify.vectors import WithVectors
 from baseliner.nlp.evaluate.classes import METRICS
 from baseliner.nlp.text.steps import TextSteps
 from baseliner.nlp.text.terms import Features
@@ -14,14 +18,14 @@ from baseliner.tasks.classify import checks, count, dataset, scoring, sections
 from baseliner.tasks.job import Job
 
 
-def _expand(values: dict[str, Any], metric: str) -> dict[str, Any]:
-    values = {"balanced_tuning": metric.startswith("macro"), **values}
-    if "stop_words_file" in values:
-        listed = TextSteps.parse({"stop_words": values.get("stop_words", ())}).stop_words
-        values["stop_words"] = [*listed, *read_words(values.pop("stop_words_file"))]
-    if "clusters_file" in values:
-        values["clusters"] = read_clusters(values.pop("clusters_file"))
-    return values
+def _expand(values: dict[str, Any], metric: str, models: Sequence[str]) -> dict[str, Any]:
+    return with_clusters(
+        with_stop_words({"balanced_tuning": metric.startswith("macro"), **values}, TextSteps)
+    )
+
+
+def _ignores(model: str) -> list[str]:
+    return [TEXTS, *["vectors_file"] * (not issubclass(LEARNERS[model], WithVectors))]
 
 
 JOB = Job(
@@ -36,6 +40,8 @@ JOB = Job(
     counting=Features,
     expand=_expand,
     file_settings=("stop_words_file", "clusters_file"),
+    attachments={"vectors_file": attach_vectors},
+    ignores=_ignores,
     ingest=ingest_labelled,
     preprocess=preprocess.preprocess,
     count=count.count,

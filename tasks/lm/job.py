@@ -7,9 +7,9 @@ from baseliner.data.plain_suites import corpus_suites
 from baseliner.nlp.lm.learners import LEARNERS
 from baseliner.nlp.lm.sample import Counting
 from baseliner.nlp.lm.vocabulary import LmSteps
-from baseliner.tasks import preprocess
+from baseliner.tasks import preprocess, word_counts
 from baseliner.tasks.job import Job
-from baseliner.tasks.lm import checks, count, dataset, scoring, sections
+from baseliner.tasks.lm import count, dataset, scoring, sections
 
 
 def highest_order(values: dict[str, Any]) -> dict[str, Any]:
@@ -19,9 +19,10 @@ def highest_order(values: dict[str, Any]) -> dict[str, Any]:
     return {**values, "counting.order": max(orders + [Counting().order] * ("order" not in values))}
 
 
-def _expand(values: dict[str, Any], metric: str) -> dict[str, Any]:
+def lines_as_they_are(values: dict[str, Any]) -> dict[str, Any]:
+    """Each line of pretokenized text is a sentence."""
     as_it_is = LmSteps.parse({"pretokenized": values.get("pretokenized", False)}).pretokenized
-    return highest_order({"lines": "sentences" if as_it_is else None, **values})
+    return {"lines": "sentences" if as_it_is else None, **values}
 
 
 JOB = Job(
@@ -34,13 +35,13 @@ JOB = Job(
     reading=Reading,
     preprocessing=LmSteps,
     counting=Counting,
-    expand=_expand,
+    expand=lambda values, metric, models: highest_order(lines_as_they_are(values)),
     ingest=ingest_plain,
     preprocess=preprocess.preprocess,
     count=count.count,
     corpus_suites=corpus_suites,
-    token_suites=checks.token_suites,
-    count_suites=checks.count_suites,
+    token_suites=word_counts.sentence_suites,
+    count_suites=count.count_suites,
     dataset=dataset.Prose,
     score=scoring.score,
     describe_model=scoring.describe_model,

@@ -81,6 +81,28 @@ def line_chart(
     return {"lines": lines, "marks": [(places[i], xs[i]) for i in marked], "ticks": axis.ticks(spell)}
 
 
+def trade_off(
+    series: Mapping[str, Sequence[tuple[float, float]]], spell: Callable[[float], str]
+) -> dict[str, Any]:
+    """In the form of `line_chart`, from each line's own (x, y), with x on a logarithmic scale."""
+    xs, ys = np.array([point for own in series.values() for point in own]).T
+    axis, low, high = (
+        Axis.over(ys.tolist()),
+        math.floor(np.log10(xs.min())),
+        math.floor(np.log10(xs.max())) + 1,
+    )
+
+    def along(x: float) -> float:
+        return round(100 * (math.log10(x) - low) / (high - low), 2)
+
+    lines = [
+        {"name": name, "points": [(along(x), 100 - axis.at(y), spell(y)) for x, y in own]}
+        for name, own in series.items()
+    ]
+    marks = [(along(10**power), 10**power) for power in range(low, high + 1)]
+    return {"lines": lines, "marks": marks, "ticks": axis.ticks(spell)}
+
+
 def learning_curve(results: Mapping[str, Any], most: int = 5) -> dict[str, Any] | None:
     """The leading models' scores against training size, on a logarithmic scale, or against a setting.
 

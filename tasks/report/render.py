@@ -1,10 +1,12 @@
-"""The report: one page that needs no network and runs no script, and the same in Markdown."""
+"""The report: one page that needs no network, and the same in Markdown."""
 
+from base64 import b64encode
 from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from baseliner.nlp.evaluate.scores import is_cost
+from baseliner.nlp.evaluate.scores import is_cost, is_share
 from baseliner.nlp.evaluate.verdict import figure, metric_title
 from baseliner.tasks.report import charts, wording
 
@@ -34,6 +36,8 @@ def _environment(kind: str) -> Any:
         wording.signed_gap,
         wording.interval,
         is_cost,
+        is_share,
+        wording.plural,
         wording.p_value,
         wording.duration,
         wording.outcome,
@@ -51,6 +55,8 @@ def write_report(values: Mapping[str, Any], out: Path) -> None:
     values = {
         "warnings": [],
         **values,
+        "script_hash": values.get("script")
+        and b64encode(sha256(values["script"].encode()).digest()).decode(),
         "board": charts.leaderboard(results),
         "curve": charts.learning_curve(results),
     }

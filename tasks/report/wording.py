@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from baseliner.nlp.evaluate.scores import is_cost
+from baseliner.nlp.evaluate.scores import is_share
 from baseliner.nlp.evaluate.verdict import figure
 
 _MARKDOWN = re.compile(r"([\\`*_\[\]|~#$!]|(?<=:)/|(?<=www)\.|@)")
@@ -14,10 +14,14 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
 
 
+def plural(noun: str) -> str:
+    return noun.removesuffix("y") + "ies" if noun.endswith("y") else noun + "s"
+
+
 def tick(value: float, metric: str) -> str:
     return (
         f"{value:,.{0 if value >= 100 else 4}{'f' if value >= 100 else 'g'}}"
-        if is_cost(metric)
+        if not is_share(metric)
         else f"{round(100 * value, 2):g}%"
     )
 
@@ -59,6 +63,8 @@ def split_method(split: Mapping[str, Any]) -> str:
     elif split["kind"] == "hold-out":
         shares = "/".join(f"{share:g}" for share in split["shares"])
         method = f"a {shares} split, with {split['scored']:,} held out"
+    elif split["kind"] == "none":
+        return "one fit on all the input"
     else:
         return f"a test set of {split['scored']:,}"
     return method + ", keeping each group together" * split["grouped"]

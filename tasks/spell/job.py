@@ -1,5 +1,6 @@
 """The spell job: how often each corrector turns a misspelling into the word that was meant."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import Field
@@ -9,8 +10,9 @@ from baseliner.data.plain import Reading
 from baseliner.data.plain_suites import corpus_suites
 from baseliner.nlp.options import Options
 from baseliner.nlp.spell.learners import LEARNERS
+from baseliner.tasks import word_counts
 from baseliner.tasks.job import Job
-from baseliner.tasks.lm import checks, count
+from baseliner.tasks.lm import count
 from baseliner.tasks.lm.job import highest_order
 from baseliner.tasks.spell import dataset, prepare, scoring, sections
 
@@ -19,7 +21,7 @@ class Counting(Options):
     order: int = Field(default=3, ge=2)
 
 
-def _expand(values: dict[str, Any], metric: str) -> dict[str, Any]:
+def _expand(values: dict[str, Any], metric: str, models: Sequence[str]) -> dict[str, Any]:
     if "errors_file" in values:
         values = {**values, "errors": read_error_examples(values["errors_file"])}
         del values["errors_file"]
@@ -40,12 +42,13 @@ JOB = Job(
     counting=Counting,
     expand=_expand,
     file_settings=("errors_file",),
+    ignores=lambda model: (),
     ingest=ingest_spelling,
     preprocess=prepare.preprocess,
     count=count.count,
     corpus_suites=corpus_suites,
-    token_suites=checks.token_suites,
-    count_suites=checks.count_suites,
+    token_suites=word_counts.sentence_suites,
+    count_suites=count.count_suites,
     dataset=dataset.Spelling,
     score=scoring.score,
     describe_data=scoring.describe_data,

@@ -10,10 +10,9 @@ import pyarrow as pa
 
 from baseliner.data.corpus import Corpus, read_parquet
 from baseliner.nlp.evaluate.folds import Fold
-from baseliner.nlp.options import Options
 from baseliner.nlp.tag.hmm_em import Induced
 from baseliner.nlp.tag.model import Learner, Model, Sample
-from baseliner.nlp.tag.tagger import Tagger, Tags, sentences_of, written
+from baseliner.nlp.tag.tagger import Clusters, Tagger, Tags, sentences_of, written
 from baseliner.nlp.text.strings import as_lists, as_strings
 from baseliner.nlp.text.tokens import Tokens
 from baseliner.tasks.job import Folders
@@ -29,10 +28,12 @@ class Fitted:
 
 
 class TaggedSentences:
-    def __init__(self, folders: Folders, counting: Options, seed: int) -> None:
+    def __init__(self, folders: Folders, counting: Clusters, seed: int) -> None:
         extras, self.seed = read_parquet(folders.tokens / EXTRAS), seed
         self.features = extras.column_names
-        self.sentences = sentences_of(shared(Tokens.load, folders.tokens), extras, self.features)
+        self.sentences = sentences_of(
+            shared(Tokens.load, folders.tokens), extras, self.features, counting.clusters
+        )
         self.gold = as_lists(shared(Corpus, folders.corpus).items["tags"])
         self.tags = Tags(self.gold)
 

@@ -2,10 +2,11 @@
 
 from baseliner.data.tagged import Reading, ingest_tagged
 from baseliner.data.tagged_suites import corpus_suites
+from baseliner.data.word_lists import with_clusters
 from baseliner.nlp.evaluate.sequences import SPAN_METRICS, TOKEN_METRICS
-from baseliner.nlp.options import Options
 from baseliner.nlp.tag.learners import LEARNERS
-from baseliner.nlp.tag.tagger import TagSteps
+from baseliner.nlp.tag.tagger import Clusters, TagSteps
+from baseliner.tasks import word_counts
 from baseliner.tasks.job import Job
 from baseliner.tasks.tag import checks, dataset, prepare, scoring, sections
 
@@ -19,13 +20,15 @@ JOB = Job(
     metrics_of=scoring.metrics_of,
     reading=Reading,
     preprocessing=TagSteps,
-    counting=Options,
+    counting=Clusters,
+    expand=lambda values, metric, models: with_clusters(values),
+    file_settings=("clusters_file",),
     ingest=ingest_tagged,
     preprocess=prepare.preprocess,
-    count=prepare.count,
+    count=word_counts.count,
     corpus_suites=corpus_suites,
     token_suites=checks.token_suites,
-    count_suites=checks.count_suites,
+    count_suites=word_counts.count_suites,
     dataset=dataset.TaggedSentences,
     score=scoring.score,
     describe_data=scoring.describe_data,

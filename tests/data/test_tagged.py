@@ -3,6 +3,7 @@ import tempfile
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from baseliner.data.checks import run_suites
@@ -10,10 +11,12 @@ from baseliner.data.corpus import Corpus
 from baseliner.data.readers.binary import frame_to_parquet
 from baseliner.data.source import Source
 from baseliner.data.tagged import Reading, ingest_tagged
-from baseliner.data.tagged_suites import corpus_suites, count_suites, token_suites
+from baseliner.data.tagged_suites import corpus_suites, token_suites
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.text.tokens import tokenize
+from baseliner.tasks.job import Folders
 from baseliner.tasks.jobs import infer_job
+from baseliner.tasks.word_counts import VOCABULARY, count_suites
 from tests.samples import SHARED, conll, entities, needs_corpora
 
 TOKENS = [["#", "1", "New", "York", "café"], ["#tag", '"', "NA", "1/2"], ["Lee", "Kim"]]
@@ -109,13 +112,15 @@ def test_case_that_means_something_is_kept():
         assert ingest(saved("x.conll", conll([own], [own]))).items["tags"].to_pylist() == [own]
 
 
-def test_each_boundary_catches_its_bad_input():
+def test_each_boundary_catches_its_bad_input(tmp_path):
     assert failed(corpus_suites(ingest(saved("one.iob", "a O\nb O\n"))))["classes"]["fatal"]
     corpus, tokens = ingest(saved("x.iob", CLEAN)), tokenize(["a b c d e", "f", "g h"])
     assert failed(token_suites(corpus, tokens, tokens.copies()))["tokens-add-up"]["rows"][0].startswith(
         "x.iob, line 7"
     )
-    assert failed(count_suites(tokens, pa.table({"count": [7]})))["counts-add-up"]["fatal"]
+    tokens.save(tmp_path)
+    pq.write_table(pa.table({"count": [7]}), tmp_path / VOCABULARY)
+    assert failed(count_suites(Folders(tmp_path, tmp_path, tmp_path), None))["counts-add-up"]["fatal"]
 
 
 @pytest.mark.parametrize(

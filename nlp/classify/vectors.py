@@ -1,0 +1,99 @@
+"""Logistic regression on the mean of a text's word vectors."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from baseliner.nlp.classify.logreg import LogisticRegression
+from baseliner.nlp.classify.model import Learner, Linear, SequenceModel, linear_scores
+from baseliner.nlp.classify.regularised import Design
+from baseliner.nlp.classify.sample import Sample
+from baseliner.nlp.classify.weighting import Weighting
+from baseliner.nlp.embed import model as embed
+from baseliner.nlp.embed.text import Cutoff, Text
+from baseliner.nlp.embed.vectors import Vectors
+from baseliner.nlp.embed.word2vec import Skipgram
+from baseliner.nlp.kernel import Array
+from baseliner.nlp.search.points import unit_rows
+from baseliner.nlp.sparse import Rows
+from baseliner.nlp.text.tokens import Tokens
+
+
+class _OnFeatures(LogisticRegression):
+    features: Any
+
+    def design(self, sample: Sample, rows: Array) -> Design:
+        own = self.features[np.searchsorted(sample.rows, rows)]
+        mean = own.mean(axis=0, dtype=np.float64)
+        scale = 1 / np.sqrt(own.var(axis=0, dtype=np.float64).sum() + 1e-12)
+
+        def undone(weights: Array, bias: Array) -> tuple[Array, Array]:
+            return weights * np.float32(scale), (bias - scale * np.einsum("i,ik->k", mean, weights)).astype(
+                np.float32
+            )
+
+        return Design(
+            Weighting("counts", np.ones(len(mean), np.float32)),
+            Rows.of_dense((own - mean) * scale),
+            len(mean),
+            undone,
+        )
+
+
+def regress(sample: Sample, features: Array, c: float | None) -> Linear:
+    """Logistic regression on dense `features`, a row for each of the sample's rows."""
+    model = _OnFeatures(features=features, c=c).learn(sample)
+    assert isinstance(model, Linear)
+    return model
+
+
+@dataclass(frozen=True)
+class MeanVectors(SequenceModel):
+    vectors: Vectors
+    weights: Array
+    bias: Array
+
+    def margins(self, tokens: Tokens) -> Array:
+        features = Rows.of_dense(unit_rows(self.vectors.means(tokens)))
+        return linear_scores(features, self.weights, self.bias, len(self.classes))
+
+    def arrays(self) -> dict[str, Array]:
+        return {**self.vectors.arrays(), "weights": self.weights, "bias": self.bias}
+
+    @classmethod
+    def from_arrays(cls, classes: Array, arrays: dict[str, Array]) -> Self:
+        vectors, bias = (
+            Vectors.from_arrays(arrays),
+            arrays["bias"].reshape(len(classes) - (len(classes) == 2)),
+        )
+        return cls(classes, vectors, arrays["weights"].reshape(vectors.matrix.shape[1], len(bias)), bias)
+
+
+class WithVectors(Learner):
+    """A learner that can start from given word vectors."""
+
+    embedding: Any = Field(default=None, exclude=True)
+    """In Python, what `baseliner.load` gives for a vector file or a model from the embed job."""
+    dimensions: int = Field(default=100, ge=1, le=4096)
+    """Where no vectors are given."""
+
+
+class OnVectors(WithVectors):
+    """Without given vectors, skip-gram learns some from the training texts."""
+
+    c: float | None = Field(default=None, gt=0)
+
+    def learn(self, sample: Sample) -> MeanVectors:
+        assert sample.tokens is not None
+        tokens = sample.tokens.take(sample.rows)
+        if self.embedding is None:
+            text = Text.of(tokens, Cutoff(min_count=1 + (len(tokens.ids) > 1000)))
+            vectors = Skipgram(dimensions=self.dimensions, subsample=1e-3, window=10).fit(
+                embed.Sample(text, sample.seed)
+            )
+        else:
+            vectors = self.embedding.vectors_
+        linear = regress(sample, unit_rows(vectors.means(tokens)), self.c)
+        return MeanVectors(sample.classes, vectors, linear.weights, linear.bias, tuned=linear.tuned)

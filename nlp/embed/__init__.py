@@ -1,0 +1,1 @@
+"""Word vectors: counted, predicted or read from a file."""

@@ -1,0 +1,71 @@
+"""What every embedding is: a learner holds settings, and fitting it gives vectors."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from baseliner.nlp.embed.cooccurrence import Cooccurrences
+from baseliner.nlp.embed.text import Cutoff, Text
+from baseliner.nlp.embed.vectors import Vectors
+from baseliner.nlp.kernel import Array
+from baseliner.nlp.options import Options
+from baseliner.nlp.threads import single_blas_thread
+
+MOST_WINDOW = 100
+Side = Literal["input", "output", "mean"]
+
+
+class Counting(Cutoff):
+    window: int = Field(default=10, ge=1, le=MOST_WINDOW)
+    """Words on each side."""
+
+
+class Sample(NamedTuple):
+    text: Text
+    seed: int
+    pairs: Callable[[], Cooccurrences] | None = None
+    given: Vectors | None = None
+
+    def cooccurrences(self) -> Cooccurrences:
+        return self.pairs() if self.pairs else Cooccurrences.of(self.text, Counting().window)
+
+
+class Learner(Options):
+    @abstractmethod
+    def fit(self, sample: Sample) -> Vectors: ...
+
+
+class Trained(Learner):
+    dimensions: int = Field(default=100, ge=1, le=4096)
+    matrix: Side = "mean"
+    """Which of the model's two matrices gives the vectors."""
+    centre: bool = True
+    """Take away the mean vector, which all words share and which so tells none apart."""
+    drop_axes: int = Field(default=0, ge=0)
+    """Then take away this many principal axes, which mostly tell frequency (Mu and Viswanath 2018)."""
+
+    def vectors(self, text: Text, inputs: Array, outputs: Array) -> Vectors:
+        matrix = self.chosen(inputs, outputs)
+        return Vectors(text.words, self.cleaned(matrix, matrix))
+
+    def cleaned(self, matrix: Array, of_words: Array) -> Array:
+        """`matrix`, less the mean and the leading axes of `of_words`."""
+        mean = of_words.mean(axis=0, dtype=np.float64).astype(np.float32) * self.centre
+        if not (dropped := min(self.drop_axes, min(of_words.shape) // 4)):
+            return matrix - mean
+        with single_blas_thread():
+            axes = np.linalg.eigh((of_words - mean).T @ (of_words - mean))[1][:, -dropped:]
+            return matrix - mean - (matrix - mean) @ axes @ axes.T
+
+    def chosen(self, inputs: Array, outputs: Array) -> Array:
+        inputs, outputs = (own[:, : self.dimensions].astype("float32") for own in (inputs, outputs))
+        return (
+            inputs
+            if self.matrix == "input"
+            else outputs
+            if self.matrix == "output"
+            else (inputs + outputs) / 2
+        )

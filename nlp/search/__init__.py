@@ -1,0 +1,1 @@
+"""Nearest neighbours by cosine, exact and hashed, of vectors and of documents."""

@@ -1,0 +1,1 @@
+"""Word translation: a linear map from one set of vectors to another."""

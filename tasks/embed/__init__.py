@@ -1,0 +1,1 @@
+"""The embed job: what each stage does for word vectors."""

@@ -1,0 +1,1 @@
+"""The search job: what each stage does for an index of documents."""

@@ -1,0 +1,1 @@
+"""The topics job: what each stage does for topic models."""

@@ -1,0 +1,1 @@
+"""The translate job: what each stage does for a dictionary and two sets of vectors."""
