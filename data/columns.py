@@ -71,7 +71,7 @@ def _choose(
     cause = f"it could be any of {listed}" if found else f"the columns are {listed}"
     raise InputError(
         f"Cannot tell which column of {table.source} holds the {names[0]}: {cause}. Name it with {option}."
-        + " For text without labels, give --job lm or --job spell." * (option == "--label")
+        + " For text without labels, give a job such as --job lm." * (option == "--label")
     )
 
 
