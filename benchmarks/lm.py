@@ -94,7 +94,7 @@ def estimate(data: Path, scratch: Path) -> None:
     for tokens in (2_000_000, 20_000_000):
         text, arpa, binary = corpus(scratch / "train.txt", tokens), scratch / "m.arpa", scratch / "m.bin"
         ours = measure(_fitting, text, scratch / "m", "kneser-ney", 5, repeats=2)
-        lmplz = f"lmplz -o 5 -S {150 * tokens // 1000}K -T {scratch} <{text} >{arpa}"
+        lmplz = f"lmplz -o 5 --discount_fallback -S {150 * tokens // 1000}K -T {scratch} <{text} >{arpa}"
         (peer,) = measure_commands(_shell(f"{lmplz} && build_binary {arpa} {binary}"), repeats=1)
         queried = subprocess.getoutput(f"query -v summary {binary} <{test}")
         theirs, size = (

@@ -11,12 +11,14 @@ reading.json    what was inferred about each file
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baseliner.data.labels import Spellings
+from baseliner.data.limits import LONGEST_DOCUMENT, refuse_long
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.text.strings import sorted_codes
 
@@ -24,9 +26,30 @@ ITEMS, TEXTS, GIVEN, ORIGIN, READING = (
     *("items.parquet", "texts.parquet", "given.parquet", "origin.parquet", "reading.json"),
 )
 
+SHARD_BYTES = 1 << 25
+
 
 def read_parquet(path: Path, columns: list[str] | None = None) -> pa.Table:
     return pq.ParquetFile(path).read(columns).combine_chunks()
+
+
+def refuse_long_texts(rows: pa.Table, lengths: Array) -> None:
+    """`rows` has the columns of `origin`."""
+
+    def where(row: int) -> str:
+        return _place(rows.select(["file", "unit", "place"]).slice(row, 1).to_pylist()[0])
+
+    refuse_long(lengths, LONGEST_DOCUMENT, "text", "bytes", where, "Split it into shorter ones.")
+
+
+def _place(row: dict[str, Any]) -> str:
+    return "{file}, {unit} {place}".format(**row) if row["place"] else row["file"]
+
+
+def write_texts(texts: pa.Table, out: Path) -> None:
+    """In row groups of about `SHARD_BYTES`, which are the shards of preprocessing."""
+    rows = max(1, len(texts) * SHARD_BYTES // max(texts.nbytes, 1))
+    pq.write_table(texts, out / TEXTS, min(rows, 1 << 26), use_dictionary=False, write_statistics=False)
 
 
 def numbers(table: pa.Table, column: str) -> Array:
@@ -88,7 +111,7 @@ class Corpus:
         distinct = len(self.files) < 100 and len({Path(file).name for file in self.files}) == len(self.files)
         for row in found if distinct else ():
             row["file"] = Path(row["file"]).name
-        return ["{file}, {unit} {place}".format(**row) if row["place"] else row["file"] for row in found]
+        return list(map(_place, found))
 
     def where(self, items: Sequence[int] | Array, places: Sequence[int] = ()) -> list[str]:
         return self.where_read(self.kept[np.asarray(items, np.int64)], places)

@@ -8,8 +8,19 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baseliner.data.columns import LABEL_NAMES, TEXT_NAMES, text_and_label
-from baseliner.data.corpus import GIVEN, ITEMS, ORIGIN, READING, TEXTS, group_codes, repeated, row_numbers
+from baseliner.data.corpus import (
+    GIVEN,
+    ITEMS,
+    ORIGIN,
+    READING,
+    group_codes,
+    refuse_long_texts,
+    repeated,
+    row_numbers,
+    write_texts,
+)
 from baseliner.data.labels import Spellings
+from baseliner.data.limits import MOST_CLASSES
 from baseliner.data.readers.table import Layout, Table, plain_name
 from baseliner.data.readers.tables import read_tables
 from baseliner.data.source import Source
@@ -78,9 +89,15 @@ def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading:
     spellings = Spellings(written, reading.merge_labels)
     labels = spellings.mend(written)
     length = pc.binary_length(rows["text"]).to_numpy()
+    refuse_long_texts(rows, length)
     kept = (length > 0) & (np.asarray(pc.binary_length(labels)) > 0)
     items = {"row": row_numbers(test)[kept], "test": test[kept], "label": labels.filter(kept)}
-    items["stratum"] = sorted_codes(items["label"])[0]
+    items["stratum"], classes = sorted_codes(items["label"])
+    if len(classes) > MOST_CLASSES:
+        raise InputError(
+            f"{sources[0].name} has {len(classes):,} classes, which is over the limit of {MOST_CLASSES:,}. "
+            "Check that --label names the right column."
+        )
     if reading.group:
         items["group"] = group_codes(rows["group"].chunk(0).filter(kept))
     given = {
@@ -91,8 +108,7 @@ def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading:
         origin = origin.append_column(name, [column])
 
     pq.write_table(pa.table(items), out / ITEMS)
-    texts = rows.select(["text"]).filter(kept)
-    pq.write_table(texts, out / TEXTS, use_dictionary=False, write_statistics=False)
+    write_texts(rows.select(["text"]) if kept.all() else rows.select(["text"]).filter(kept), out)
     pq.write_table(pa.table(given), out / GIVEN)
     pq.write_table(origin, out / ORIGIN)
     write_json(out / READING, notes)

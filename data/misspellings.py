@@ -12,6 +12,7 @@ from baseliner.data.readers.table import Layout, Table
 from baseliner.data.readers.tables import TABLE_SUFFIXES, read_table
 from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError
+from baseliner.nlp.saved import read_json, write_json
 from baseliner.nlp.text.strings import as_strings
 
 _TYPED = ("misspelling", "misspelled", "misspelt", "typo", "wrong", "error")
@@ -74,10 +75,14 @@ def read_misspellings(source: Source, layout: Layout) -> Part:
     return rows_of(source.name, table.unit, table.places, as_strings(texts), **pairs), "; ".join(table.notes)
 
 
-def read_error_examples(path: str) -> list[tuple[str, str]]:
-    rows = read_misspellings(Source.read(Path(path)), Layout())[0]
+def attach_errors(source: Source, path: Path) -> None:
+    rows = read_misspellings(source, Layout())[0]
     pairs = zip(rows["misspelling"].to_pylist(), rows["correction"].to_pylist(), strict=True)
-    return [pair for pair in pairs if all(pair)]
+    write_json(path, [pair for pair in pairs if all(pair)])
+
+
+def attached_errors(path: Path) -> list[tuple[str, str]]:
+    return [(typed, meant) for typed, meant in read_json(path)] if path.exists() else []
 
 
 def _count(cell: str, where: str) -> float:

@@ -8,7 +8,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baseliner.data.columns import LABEL_NAMES, TEXT_NAMES, text_column
-from baseliner.data.corpus import GIVEN, ITEMS, ORIGIN, READING, TEXTS, group_codes, repeated, row_numbers
+from baseliner.data.corpus import (
+    GIVEN,
+    ITEMS,
+    ORIGIN,
+    READING,
+    group_codes,
+    refuse_long_texts,
+    repeated,
+    row_numbers,
+    write_texts,
+)
 from baseliner.data.readers.decode import decode, with_line_feeds
 from baseliner.data.readers.prose import DESCRIBED, Lines, kind_of_lines, split_prose
 from baseliner.data.readers.table import Layout, Table, plain_name
@@ -109,6 +119,7 @@ def write_plain(training: Sequence[Part], testing: Sequence[Part], out: Path) ->
     if testing and not test.any():
         raise InputError("The test data is empty.")
     length = pc.binary_length(rows["text"]).to_numpy()
+    refuse_long_texts(rows, length)
     kept, origin = length > 0, rows.select(["file", "unit", "place"])
     used = rows.drop(origin.column_names).filter(kept) if not kept.all() else rows.drop(origin.column_names)
     items = {"row": row_numbers(test)[kept], "test": test[kept], "stratum": np.zeros(len(used), np.int64)}
@@ -118,7 +129,7 @@ def write_plain(training: Sequence[Part], testing: Sequence[Part], out: Path) ->
     for name, column in {"test": test, "length": length, "kept": kept}.items():
         origin = origin.append_column(name, [column])
     pq.write_table(pa.table(items), out / ITEMS)
-    pq.write_table(used.select(["text"]), out / TEXTS, use_dictionary=False, write_statistics=False)
+    write_texts(used.select(["text"]), out)
     pq.write_table(pa.table({}), out / GIVEN)
     pq.write_table(origin, out / ORIGIN)
     notes = [

@@ -1,18 +1,23 @@
 """An input file or folder, read once so that what is hashed is what is parsed."""
 
+import errno
 import gzip
 import hashlib
+import io
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
+from baseliner.data.limits import refuse_expansion
 from baseliner.nlp.errors import InputError
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
 _GZIP = b"\x1f\x8b"
 _HEAD = 1 << 16
+_PASSING = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EAGAIN, errno.EBUSY, errno.ENOTCONN)
+"""Faults of a disk or a shared folder, which are no fault of the data and are worth another try."""
 
 
 def _visible(path: Path) -> bool:
@@ -35,6 +40,8 @@ class Source:
                 return cls(name, path.read_bytes())
             visible = list(filter(_visible, path.iterdir()))
         except OSError as error:
+            if error.errno in _PASSING:
+                raise
             raise InputError(f"Cannot read {name}: {error.strerror}.") from None
         members = [cls.read(member, str(PurePath(name, member.name))) for member in sorted(visible)]
         return cls(name, members={PurePath(member.name).name: member for member in members})
@@ -59,8 +66,12 @@ class Source:
     def content(self) -> bytes:
         if not self.raw.startswith(_GZIP):
             return self.raw
+        unpacked = io.BytesIO()
         try:
-            return gzip.decompress(self.raw)
+            with gzip.open(io.BytesIO(self.raw)) as file:
+                while unpacked.write(file.read(1 << 24)):
+                    refuse_expansion(self.name, len(self.raw), unpacked.tell())
+            return unpacked.getvalue()
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{self.name} is a damaged or cut-off gzip file: {error}.") from None
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baseliner.data.corpus import GIVEN, ITEMS, ORIGIN, READING, TEXTS, group_codes, repeated, row_numbers
+from baseliner.data.limits import LONGEST_SENTENCE, refuse_long
 from baseliner.data.readers.conll import TAG_NAMES, TOKEN_NAMES, Tagged
 from baseliner.data.readers.sentences import lists_of, read_sentences
 from baseliner.data.readers.table import Layout
@@ -96,6 +97,8 @@ def _rows(table: Tagged, reading: Reading, test: bool, scored: bool) -> pa.Table
     table.notes.append(f"tokens from '{table.names[text]}', tags from '{table.names[label]}'")
 
     tokens, tags = lists_of(table, text), lists_of(table, label)
+    fix = "End each sentence with a blank line."
+    refuse_long(_lengths(tokens), LONGEST_SENTENCE, "sentence", "tokens", table.where, fix)
     values, offsets = flat(tags)
     blanks = ["", "_"] if table.names[label] in ("upos", "xpos") else [""]
     tagged = np.diff(offsets_of(~np.asarray(pc.is_in(values, pa.array(blanks, values.type))))[offsets])

@@ -1,4 +1,4 @@
-"""`baseliner.run`, and the run that it returns."""
+"""The flows as Python functions, and the run that they publish."""
 
 import os
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from baseliner.nlp.errors import unknown
+from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.saved import read_json
 from baseliner.tasks.jobs import DEFAULT_JOB, load_model, part_of
 
@@ -54,18 +54,26 @@ class Run:
         return load_model(self.folder / "models" / name if name else self.folder)
 
 
-def _as_paths(data: Any, name: str) -> Any:
-    """Paths stay as they are; a table or bytes in memory gets a file in the workspace."""
-    from baseliner.data.readers.binary import frame_to_parquet
-    from baseliner.tasks.workspace import Workspace
+class RetrainError(InputError):
+    """A check failed, and the champion stays. `outcome` is what `retrain` would have returned."""
 
-    if isinstance(data, list | tuple):
-        return [_as_paths(part, name) for part in data]
-    if data is None or isinstance(data, str | os.PathLike):
-        return data
-    if isinstance(data, bytes):
-        return str(Workspace.current().keep(data, name))
-    return Workspace.current().keep(frame_to_parquet(data), f"{name}.parquet")
+    def __init__(self, reason: str, outcome: dict[str, Any] | None = None) -> None:
+        super().__init__(reason)
+        self.outcome = outcome or {
+            "promoted": False,
+            "reason": reason,
+            "version": None,
+            "event": "check failed",
+        }
+
+
+def _gather(input: Any, settings: dict[str, Any]) -> Any:
+    from baseliner.flows.planning import as_paths
+    from baseliner.flows.settings import Settings
+
+    return Settings.gather(
+        settings | {"input": as_paths(input, "dataframe"), "test": as_paths(settings.get("test"), "test")}
+    )
 
 
 def run(input: Any, **settings: Any) -> Run:
@@ -76,10 +84,8 @@ def run(input: Any, **settings: Any) -> Run:
     """
     from baseliner.flows.connection import connected
     from baseliner.flows.planning import make_plan
-    from baseliner.flows.settings import Settings
 
-    data = {"input": _as_paths(input, "dataframe"), "test": _as_paths(settings.get("test"), "test")}
-    gathered = Settings.gather(settings | data)
+    gathered = _gather(input, settings)
     make_plan(gathered)  # bad settings are refused before a server is started
     with connected():
         from baseliner.flows.experiment import experiment
@@ -87,10 +93,45 @@ def run(input: Any, **settings: Any) -> Run:
         return Run(experiment(gathered))
 
 
+def retrain(input: Any, **settings: Any) -> dict[str, Any]:
+    """As `run`, and then the best model challenges the champion that is registered under `name`.
+
+    Returns `promoted`, `reason`, the champion's `version` and more. A failed check raises `RetrainError`.
+    """
+    from baseliner.flows.connection import connected
+
+    gathered = _gather(input, settings)
+    with connected():
+        from baseliner.flows.retrain import retrain
+
+        return retrain(gathered)
+
+
+def reproduce(run: str | os.PathLike[str], out: str | os.PathLike[str] | None = None) -> dict[str, Any]:
+    """Compute every stage of `run` afresh. Returns `diff` of it and the new run, with `identical`."""
+    from baseliner.flows.connection import connected
+    from baseliner.tasks.diff import open_run
+
+    folder = open_run(Path(run)).folder
+    with connected():
+        from baseliner.flows.reproduce import reproduce
+
+        return reproduce(str(folder), os.fspath(out) if out else None)
+
+
+def diff(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> dict[str, Any]:
+    """What differs between two runs, and a paired test of their best models on the items that they share."""
+    from baseliner.tasks.diff import diff_runs, open_run
+
+    return diff_runs(open_run(Path(first)), open_run(Path(second)))
+
+
 def demo(job: str = DEFAULT_JOB, **settings: Any) -> Run:
     """Run `job` on data that is at hand offline."""
+    from baseliner.flows.planning import as_paths
+
     data, own = part_of(job, "demo")()
-    own = {key: _as_paths(value, key) if isinstance(value, bytes) else value for key, value in own.items()}
+    own = {key: as_paths(value, key) if isinstance(value, bytes) else value for key, value in own.items()}
     return run(
-        _as_paths(data, own["name"]), job=job, **own | {k: v for k, v in settings.items() if v is not None}
+        as_paths(data, own["name"]), job=job, **own | {k: v for k, v in settings.items() if v is not None}
     )

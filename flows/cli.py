@@ -6,14 +6,28 @@ import json
 import shlex
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from baseliner.flows import model_commands
+from baseliner.flows import model_commands, registry_commands, workspace_commands
+from baseliner.flows.options import (
+    Dask,
+    Encoding,
+    Folds,
+    Inputs,
+    Job,
+    Json,
+    Label,
+    Models,
+    Out,
+    Seed,
+    Sets,
+    Text,
+    given,
+)
 from baseliner.nlp.errors import InputError
 
 app = typer.Typer(
@@ -23,42 +37,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Job = Annotated[
-    str | None,
-    Option(help="The kind of problem: classify, tag, lm, spell, embed, topics, search or translate."),
-]
-Models = Annotated[str | None, Option(metavar="A,B", help="The models to compare.")]
-Folds = Annotated[int | None, Option(metavar="K", help="Cross-validate with K folds; 10 by default.")]
-Seed = Annotated[int | None, Option(metavar="N", help="The seed for folds, training and tests.")]
-Sets = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any other setting; repeatable.")
-]
-Out = Annotated[
-    Path | None, Option(metavar="DIR", help="The run folder; by default a new one in the workspace.")
-]
-Json = Annotated[bool, Option("--json", help="Print the results as JSON.")]
-Text = Annotated[str | None, Option(metavar="COL", help="The column of texts, by name or number.")]
-Encoding = Annotated[str | None, Option(help="For files that are not UTF-8, UTF-16 or Windows-1252.")]
-
-
-def _settings(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
-    """`--set` values are text, which the settings model converts; a list or a table may be JSON."""
-    values = {}
-    for assignment in assignments or []:
-        key, equals, value = (part.strip(" ") for part in assignment.partition("="))
-        if not equals or not key:
-            raise InputError(f"--set takes KEY=VALUE, not '{assignment}'.")
-        values[key] = value
-        if value[:1] in ("[", "{"):
-            with suppress(ValueError):
-                values[key] = json.loads(value)
-    return values | {key: value for key, value in options.items() if value not in (None, [])}
-
 
 def _report(start: Callable[[], Any], as_json: bool) -> None:
-    from baseliner.flows.terminal import showing_progress, summary
+    from baseliner.flows.terminal import running, summary
 
-    with showing_progress():
+    with running():
         finished = start()
     folder = (
         finished.folder.relative_to(Path.cwd())
@@ -77,7 +60,7 @@ def _report(start: Callable[[], Any], as_json: bool) -> None:
 
 @app.command()
 def run(
-    input: Annotated[list[str], Argument(help="Files or a folder, or an experiment.toml.")],
+    input: Inputs,
     job: Job = None,
     models: Models = None,
     folds: Folds = None,
@@ -87,7 +70,7 @@ def run(
     split: Annotated[str | None, Option(metavar="8/1/1", help="Score on one hold-out split instead.")] = None,
     seed: Seed = None,
     text: Text = None,
-    label: Annotated[str | None, Option(metavar="COL", help="The column of labels.")] = None,
+    label: Label = None,
     group: Annotated[
         str | None, Option(metavar="COL", help="Rows that share this column share a fold.")
     ] = None,
@@ -96,13 +79,14 @@ def run(
     ] = None,
     encoding: Encoding = None,
     assignments: Sets = None,
+    dask: Dask = None,
     out: Out = None,
     as_json: Json = False,
 ) -> None:
     """Check a corpus, train baselines on it, compare them and publish a report."""
     from baseliner.flows import api
 
-    options = _settings(
+    options = given(
         assignments,
         job=job,
         models=models,
@@ -116,6 +100,7 @@ def run(
         group=group,
         encoding=encoding,
         input=input,
+        dask=dask,
         predictions=",".join(predictions) if predictions else None,
     )
     _report(lambda: api.run(**options), as_json)
@@ -128,6 +113,7 @@ def demo(
     folds: Folds = None,
     seed: Seed = None,
     assignments: Sets = None,
+    dask: Dask = None,
     out: Out = None,
     as_json: Json = False,
 ) -> None:
@@ -138,14 +124,18 @@ def demo(
     from baseliner.flows import api
 
     _report(
-        lambda: api.demo(**_settings(assignments, job=job, models=models, folds=folds, seed=seed, out=out)),
+        lambda: api.demo(
+            **given(assignments, job=job, models=models, folds=folds, seed=seed, out=out, dask=dask)
+        ),
         as_json,
     )
 
 
 @app.command()
 def predict(
-    model: Annotated[Path, Argument(help="A model folder, or a run folder for its best model.")],
+    model: Annotated[
+        Path, Argument(help="A model folder, a run folder for its best model, or a registered name.")
+    ],
     input: Annotated[
         Path | None, Argument(help="A text a line, or a table; standard input by default.")
     ] = None,
@@ -182,7 +172,7 @@ def compare(
     from baseliner.tasks.compare import compare_table
 
     values, named = (
-        _settings(assignments, encoding=encoding),
+        given(assignments, encoding=encoding),
         [name.strip() for name in models.split(",") if name],
     )
     metric = values.pop("metric", metric)
@@ -192,56 +182,8 @@ def compare(
     print(json.dumps(results, indent=2) if as_json else summary(results, pairs=True))
 
 
-@app.command()
-def cache(
-    prune: Annotated[
-        bool, Option("--prune", help="Remove all but the corpora of runs that still exist.")
-    ] = False,
-    older_than: Annotated[
-        float, Option(metavar="DAYS", min=0, help="Prune only what was unused this long.")
-    ] = 0,
-) -> None:
-    """Show what the cache holds, or prune it."""
-    from baseliner.flows.terminal import table
-    from baseliner.tasks.workspace import Workspace
-
-    workspace = Workspace.current()
-    if prune:
-        removed = workspace.prune(older_than)
-        print(f"Removed {removed.entries:,} entries, {removed.size / 1e6:,.1f} MB.")
-    rows = [
-        [stage, f"{own.entries:,}", f"{own.size / 1e6:,.1f} MB"] for stage, own in workspace.usage().items()
-    ]
-    print(workspace.store.root)
-    print(table([["stage", "entries", "size"], *rows]) if rows else "The cache is empty.")
-
-
-@app.command()
-def ui(stop: Annotated[bool, Option("--stop", help="Stop the local Prefect server.")] = False) -> None:
-    """Open the Prefect UI, with every run so far, and keep its server alive."""
-    import time
-    import webbrowser
-
-    from baseliner.flows.connection import named_api
-    from baseliner.flows.server import ensure_server, server_folder, stop_server
-    from baseliner.flows.terminal import showing_progress
-
-    if stop:
-        print("The server has stopped." if stop_server() else "The server was not running.")
-        return
-    if url := named_api():
-        print(f"Runs go to the Prefect server at {url.removesuffix('/').removesuffix('/api')}")
-        return
-    with showing_progress():
-        server = ensure_server()
-    print(f"The Prefect UI is at {server.url}")
-    print(f"Sign in with baseliner:PASSWORD, where PASSWORD is in {server_folder() / 'password'}", flush=True)
-    webbrowser.open(server.url)
-    while server.answers():
-        time.sleep(2)
-
-
-app.add_typer(model_commands.app)
+for commands in (model_commands, registry_commands, workspace_commands):
+    app.add_typer(commands.app)
 
 
 def main() -> None:
@@ -257,5 +199,11 @@ def main() -> None:
 
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+    except OSError as error:  # such as a full disk
+        print(
+            f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else '.'}",
+            file=sys.stderr,
+        )
+        sys.exit(1)
     finally:
         gc.freeze()  # nor is there any need to search them at exit

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from baseliner.flows.liveness import TAG
 from baseliner.flows.server import Server, ensure_server
 from baseliner.nlp.errors import InputError
 
@@ -76,7 +77,7 @@ def _bypass_proxies() -> None:
 @contextmanager
 def connected() -> Iterator[None]:
     url = named_api()
-    from prefect import get_client, settings
+    from prefect import get_client, settings, tags
 
     if url:
         with (
@@ -96,5 +97,5 @@ def connected() -> Iterator[None]:
         settings.PREFECT_API_URL: f"{server.url}/api",
         settings.PREFECT_API_AUTH_STRING: server.auth,
     }
-    with kept_alive(server), settings.temporary_settings(ours), _quiet_console():
+    with kept_alive(server), settings.temporary_settings(ours), tags(TAG), _quiet_console():
         yield

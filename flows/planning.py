@@ -1,28 +1,44 @@
 """From settings to a plan. What is wrong with them is found here, before any server or stage starts."""
 
 import glob
-import re
-import unicodedata
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from baseliner.flows.settings import Settings
+from baseliner.flows.settings import DEMO, Settings
 from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.options import distribute
 from baseliner.nlp.threads import thread_count
 from baseliner.tasks.job import Job
 from baseliner.tasks.jobs import infer_job, model_folder, part_of
 from baseliner.tasks.plan import STAGE_GROUPS, Plan
+from baseliner.tasks.promotion import Policy
 from baseliner.tasks.publish import check_destination
 from baseliner.tasks.splitting import Splitting
 from baseliner.tasks.workspace import Workspace
+
+
+def as_paths(data: Any, name: str) -> Any:
+    """Paths stay as they are; a table or bytes in memory gets a file in the workspace."""
+    from baseliner.data.readers.binary import frame_to_parquet
+
+    if isinstance(data, list | tuple):
+        return [as_paths(part, name) for part in data]
+    if data is None or isinstance(data, str | os.PathLike):
+        return data
+    if isinstance(data, bytes):
+        return str(Workspace.current().keep(data, name))
+    return Workspace.current().keep(frame_to_parquet(data), f"{name}.parquet")
 
 
 def _paths(patterns: Sequence[str]) -> tuple[Path, ...]:
     """A name that is no file's is tried as a pattern, such as `data/*.csv`."""
     paths = []
     for pattern in patterns:
+        if pattern.startswith(DEMO):
+            data, own = part_of(pattern.removeprefix(DEMO), "demo")()
+            pattern = str(as_paths(data, own["name"]))
         path = Path(pattern).expanduser()
         found = [path] if pattern and path.exists() else [Path(name) for name in sorted(glob.glob(str(path)))]
         if not pattern or not found:
@@ -31,21 +47,22 @@ def _paths(patterns: Sequence[str]) -> tuple[Path, ...]:
     return tuple(paths)
 
 
-def _slug(name: str) -> str:
-    """Fit for a folder name and a Prefect artifact key."""
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    return re.sub(r"[^a-z0-9]+", "-", plain)[:60].strip("-") or "experiment"
-
-
 def _job_values(settings: Settings, job: Job) -> dict[str, Any]:
     """The job's own settings, flat: a model's table `svm = {c = 1}` is `svm.c`."""
     values: dict[str, Any] = {}
     for key, value in (settings.model_extra or {}).items():
         if key in job.learners and isinstance(value, dict):
             values = {f"{key}.{inner}": own for inner, own in value.items()} | values
-        else:
+        elif key not in Policy.model_fields:
             values[key] = str(value) if key in job.file_settings else value
     return values
+
+
+def policy_of(settings: Settings) -> Policy:
+    """Only a retrain uses it, but `run` takes the same experiment file."""
+    return Policy.parse(
+        {key: own for key, own in (settings.model_extra or {}).items() if key in Policy.model_fields}
+    )
 
 
 def make_plan(settings: Settings) -> Plan:
@@ -70,14 +87,15 @@ def make_plan(settings: Settings) -> Plan:
     attached = {
         name: model_folder(_paths([str(values.pop(name))])[0]) for name in job.attachments if name in values
     }
-    elsewhere = (*Settings.model_fields, *job.file_settings, *job.attachments)
+    elsewhere = (*Settings.model_fields, *Policy.model_fields, *job.file_settings, *job.attachments)
     groups = distribute(values, {**stages, **job.learners}, elsewhere)
     learners = {name: own for model in models for name, own in job.variants(model, groups[model]).items()}
     if clashes := set(getattr(groups["reading"], "predictions", ())) & set(models):
         raise InputError(f"The column '{min(clashes)}' has the name of a model in this run: rename it.")
     thread_count()
+    policy_of(settings)
 
-    name = _slug(settings.name or inputs[0].name.partition(".")[0])
+    name = settings.title()
     out = Path(settings.out).expanduser().resolve() if settings.out else workspace.new_run(name)
     check_destination(out, list(learners))
     return Plan(
@@ -98,4 +116,5 @@ def make_plan(settings: Settings) -> Plan:
         groups={group: groups[group] for group in stages} | learners,
         typed=settings.typed(),
         command=settings.command(),
+        dask=settings.dask,
     )

@@ -6,15 +6,19 @@ import secrets
 import socket
 import threading
 import time
+import traceback
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
+from baseliner.flows.liveness import reap
 from baseliner.flows.server import Server
 
 IDLE_SECONDS = 1800
+_REAP_SECONDS = 3
+_OWN = "x-housekeeping"
 
 
 def _listen(folder: Path) -> tuple[socket.socket, Server]:
@@ -29,6 +33,19 @@ def _listen(folder: Path) -> tuple[socket.socket, Server]:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     last_port.write_text(str(listener.getsockname()[1]))
     return listener, Server(os.getpid(), listener.getsockname()[1], f"baseliner:{password.read_text()}")
+
+
+def _keep_reaping(folder: Path) -> None:
+    from prefect import get_client
+
+    free_since: dict[Any, float] = {}
+    with get_client(sync_client=True, httpx_settings={"headers": {_OWN: "1"}, "trust_env": False}) as client:
+        while True:
+            time.sleep(_REAP_SECONDS)
+            try:
+                reap(client, folder, free_since)
+            except Exception:  # such as a busy database; the next round tries again
+                traceback.print_exc()
 
 
 def _serve(folder: Path) -> None:
@@ -53,7 +70,8 @@ def _serve(folder: Path) -> None:
 
     async def watched(scope: Any, receive: Any, send: Any) -> None:
         nonlocal last_used
-        last_used = time.monotonic()
+        if _OWN.encode() not in dict(scope.get("headers", ())):
+            last_used = time.monotonic()
         await app(scope, receive, send)
 
     server = uvicorn.Server(uvicorn.Config(watched, log_level="warning", timeout_graceful_shutdown=5))
@@ -69,6 +87,7 @@ def _serve(folder: Path) -> None:
         server.should_exit = True
 
     threading.Thread(target=exit_when_idle, daemon=True).start()
+    threading.Thread(target=_keep_reaping, args=[folder], daemon=True).start()
     server.run([listener])
 
 

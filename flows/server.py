@@ -15,10 +15,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from baseliner.tasks.fingerprint import library_version
 from baseliner.tasks.progress import progress
+from baseliner.tasks.store import is_held
 
 _START_SECONDS = 180
 _STOP_SECONDS = 30
@@ -47,23 +48,20 @@ class Server(NamedTuple):
             connection.close()
 
 
-def server_folder() -> Path:
+def server_folder(create: bool = True) -> Path:
     home = Path(os.environ.get("BASELINER_SERVER_HOME") or platformdirs.user_state_path("baseliner"))
     folder = home.expanduser().absolute() / f"prefect-{library_version('prefect')}"
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if create:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 
 
 def _alive(folder: Path) -> bool:
     """The server holds this lock for life, so a stale file never sends the password to a stranger's port."""
-    try:
-        with FileLock(folder / "alive.lock", timeout=0):
-            return False
-    except Timeout:
-        return True
+    return is_held(folder / "alive.lock")
 
 
-def _announced(folder: Path) -> Server | None:
+def announced(folder: Path) -> Server | None:
     with suppress(OSError, ValueError, TypeError):
         return Server(**json.loads((folder / "server.json").read_bytes()))
     return None
@@ -92,7 +90,7 @@ def ensure_server() -> Server:
         while time.monotonic() < deadline and (process is None or process.poll() is None):
             if process is None and not _alive(folder):
                 process = _launch(folder)
-            elif (server := _announced(folder)) and server.answers():
+            elif (server := announced(folder)) and server.answers():
                 return server
             time.sleep(0.05)
         if process:
@@ -104,7 +102,7 @@ def stop_server() -> bool:
     """Whether there was one to stop."""
     folder = server_folder()
     with FileLock(folder / "start.lock"):
-        if not _alive(folder) or not (server := _announced(folder)):
+        if not _alive(folder) or not (server := announced(folder)):
             return False
         os.kill(server.pid, signal.SIGTERM)
         deadline = time.monotonic() + _STOP_SECONDS

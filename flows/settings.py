@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,9 +15,12 @@ from baseliner.data.readers.decode import decode, with_line_feeds
 from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.options import Options, Several
+from baseliner.tasks.workspace import slug
 
 _FLAGS = ("job", "models", "folds", "split", "seed", "text", "label", "group", "predictions", "encoding")
 _PATHS = ("input", "test", "out", "analogies", "similarity", "source", "target")
+DEMO = "demo:"
+"""An input such as `demo:tag` stands for that job's demo corpus."""
 SPLITS = ("folds", "test", "split")
 
 
@@ -26,16 +29,19 @@ class Settings(Options):
 
     model_config = ConfigDict(extra="allow", defer_build=False)
 
-    input: tuple[str, ...] = Field(min_length=1)
-    job: str | None = None
-    name: str | None = None
-    models: Several[str] | None = Field(default=None, min_length=1)
-    metric: str | None = None
-    folds: int | None = Field(default=None, ge=2, le=1000)
-    test: tuple[str, ...] = ()
-    split: tuple[float, ...] | None = None
-    seed: int = Field(default=0, ge=0, lt=2**32)
-    out: str | None = None
+    input: tuple[str, ...] = Field(min_length=1, description="Files or folders, or one experiment file.")
+    job: str | None = Field(default=None, description="The kind of problem, such as classify, tag or lm.")
+    name: str | None = Field(default=None, description="Names the runs, and the models in the registry.")
+    models: Several[str] | None = Field(default=None, min_length=1, description="The models to compare.")
+    metric: str | None = Field(default=None, description="The metric that ranks them.")
+    folds: int | None = Field(default=None, ge=2, le=1000, description="Cross-validate with this many folds.")
+    test: tuple[str, ...] = Field(default=(), description="Score on these files instead of on folds.")
+    split: tuple[float, ...] | None = Field(default=None, description="Or on one hold-out, such as 8, 1, 1.")
+    seed: int = Field(default=0, ge=0, lt=2**32, description="For folds, training and tests.")
+    out: str | None = Field(
+        default=None, description="The run folder; by default a new one in the workspace."
+    )
+    dask: str | None = Field(default=None, description="A Dask scheduler's address, or `local`.")
 
     @field_validator("input", "test", mode="before")
     @classmethod
@@ -71,14 +77,21 @@ class Settings(Options):
         """Settings from `values`. An input that is an experiment file supplies those that are not given."""
         values = {key: _plain(value) for key, value in values.items() if value is not None}
         inputs = cls._paths(values.get("input", ()))
-        if len(inputs) == 1 and str(inputs[0]).lower().endswith(".toml"):
-            written = _read_experiment(Path(inputs[0]))
+        if is_experiment(inputs):
+            written = _read_experiment(Path(inputs[0]).expanduser())
             del values["input"]
             replaced = SPLITS if any(key in values for key in SPLITS) else ()
             values = {key: value for key, value in written.items() if key not in replaced} | values
         if "input" not in values:
             raise InputError("The setting 'input' is missing: it names the file or folder to read.")
         return cls.parse(values)
+
+    def gathered(self) -> Self:
+        """For a flow's parameters. A form sends defaults too, and they must not override the file."""
+        return self.gather(self.model_dump(exclude_defaults=True)) if is_experiment(self.input) else self
+
+    def title(self) -> str:
+        return slug(self.name or Path(self.input[0]).absolute().name.partition(".")[0])
 
     def typed(self) -> dict[str, Any]:
         """Those that the user gave, as JSON would hold them."""
@@ -90,10 +103,14 @@ class Settings(Options):
         for key, value in self.typed().items():
             if key == "test":
                 words += [word for path in value for word in ("--test", path)]
-            elif key not in ("input", "out"):
+            elif key not in ("input", "out", "dask"):
                 text = "/".join(f"{share:g}" for share in value) if key == "split" else _as_typed(value)
                 words += [f"--{key}", text] if key in _FLAGS else ["--set", f"{key}={text}"]
         return shlex.join(words)
+
+
+def is_experiment(inputs: Sequence[Any]) -> bool:
+    return len(inputs) == 1 and str(inputs[0]).lower().endswith(".toml")
 
 
 def _plain(value: Any) -> Any:
@@ -117,7 +134,8 @@ def _read_experiment(path: Path) -> dict[str, Any]:
     def beside(value: Any) -> Any:
         if isinstance(value, list):
             return [beside(item) for item in value]
-        return str(path.parent / Path(value).expanduser()) if isinstance(value, str) and value else value
+        is_path = isinstance(value, str) and value and not value.startswith(DEMO)
+        return str(path.parent / Path(value).expanduser()) if is_path else value
 
     paths = [key for key in values if key in _PATHS or key.endswith("_file")]
     return {"name": path.stem, **values, **{key: beside(values[key]) for key in paths}}

@@ -1,10 +1,13 @@
 """What the command line shows: results on standard output, progress on standard error."""
 
+import os
+import signal
 import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import copy_context
 from typing import Any
 
 from baseliner.nlp.evaluate.verdict import figure
@@ -77,6 +80,30 @@ def showing_progress() -> Iterator[None]:
     ) as bars:
         listen(_Bars(bars))
         yield
+
+
+def _interrupted(number: int, frame: Any) -> None:
+    """Kernels cannot be interrupted, so the process ends without them. Nothing half-written is ever used."""
+    from baseliner.flows.liveness import crash_own_runs
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    cursor = "\x1b[?25h" * os.isatty(2)
+    os.write(2, f"{cursor}\nInterrupted. The same command resumes from the finished stages.\n".encode())
+    recording = threading.Thread(target=copy_context().run, args=[crash_own_runs])
+    recording.start()
+    recording.join(_QUIET_SECONDS)
+    os._exit(128 + number)
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    """Around a command that runs a flow."""
+    before = signal.signal(signal.SIGINT, _interrupted)
+    try:
+        with showing_progress():
+            yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:

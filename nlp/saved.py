@@ -56,7 +56,9 @@ def _reading(folder: Path) -> Iterator[None]:
 def describe_model(folder: Path) -> dict[str, Any]:
     """The contents of `model.json`."""
     if not (folder / "model.json").is_file():
-        raise InputError(f"There is no model in {folder}: give a run folder, or one under its models/.")
+        raise InputError(
+            f"There is no model in {folder}: give a run folder, one under its models/, or a registered name."
+        )
     with _reading(folder):
         description = read_json(folder / "model.json")
         if description["format"] > FORMAT:

@@ -114,6 +114,11 @@ class Job:
     dataset: Callable[[Folders, Any, int], Dataset]
     """(folders, counting options, seed)"""
     score: Callable[[pa.Table], Scores]
+    judge: Callable[[Any, Any, Corpus, Fold], pa.Table] | None = None
+    """(a saved model, its rival, corpus, fold) to outcomes that `score` takes. Without it, a challenger is
+    judged by its own run's score."""
+    answers: str | None = None
+    """The items' column of gold answers."""
     describe_data: Callable[[Corpus], dict[str, Any]] = lambda corpus: {}
     describe_model: Callable[[pa.Table], dict[str, Any]] = lambda outcomes: {}
     sections: Callable[[Evidence], dict[str, Any]]

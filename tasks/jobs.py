@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from baseliner.data.model_files import job_of_file, read_model_file
 from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.saved import describe_model, read_json
+from baseliner.tasks.registry import registered_model
 
 
 class Listing(NamedTuple):
@@ -79,8 +80,11 @@ def infer_job(path: Path) -> str:
 
 
 def model_folder(folder: str | Path) -> Path:
-    """`folder`, or that of the best model if it holds a run."""
+    """`folder`, that of the best model if it holds a run, or else that of the registered model so named."""
     folder = Path(folder).expanduser()
+    is_model = (folder / "model.json").is_file() or job_of_file(folder)
+    if not is_model and not (folder / "results.json").is_file() and len(folder.parts) == 1:
+        return registered_model(folder.name) or folder
     if (folder / "results.json").is_file():
         try:
             ranking = list(read_json(folder / "results.json")["models"])
@@ -98,7 +102,7 @@ def job_of(model: Path) -> str:
 
 
 def load_model(path: str | Path) -> Any:
-    """The model in a folder, an ARPA file or a vector file, or the best one of a run."""
-    path = Path(path).expanduser()
+    """The model in a folder, an ARPA file or a vector file, the best one of a run, or a registered one."""
+    path = model_folder(path)
     kind = part_of(job_of(path), "model")
-    return read_model_file(path, kind) if path.is_file() else kind.load(model_folder(path))
+    return read_model_file(path, kind) if path.is_file() else kind.load(path)

@@ -1,12 +1,23 @@
-"""Preprocessing of raw texts."""
+"""Preprocessing of raw texts, shard by shard."""
 
+from functools import partial
 from pathlib import Path
 
-from baseliner.data.corpus import Corpus
+import pyarrow.parquet as pq
+
+from baseliner.data.corpus import TEXTS, Corpus
 from baseliner.nlp.text.steps import TextSteps
-from baseliner.nlp.text.tokens import tokenize
+from baseliner.nlp.text.tokens import Tokens, tokenize
 from baseliner.tasks.job import write_tokens
+from baseliner.tasks.scatter import scatter
+
+
+def _shard(path: Path, number: int, steps: TextSteps) -> Tokens:
+    return tokenize(pq.ParquetFile(path).read_row_group(number)["text"], steps)
 
 
 def preprocess(corpus: Corpus, steps: TextSteps, out: Path) -> None:
-    write_tokens(tokenize(corpus.texts["text"], steps), out)
+    path = corpus.folder / TEXTS
+    shards = range(pq.ParquetFile(path).num_row_groups)
+    parts = {f"preprocess, shard {number + 1}": partial(_shard, path, number, steps) for number in shards}
+    write_tokens(Tokens.joined(scatter(parts)), out)

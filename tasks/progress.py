@@ -1,5 +1,7 @@
 """Where stages say how far they are. Nothing is shown unless the caller listens."""
 
+import itertools
+from collections.abc import Callable
 from contextvars import ContextVar
 
 
@@ -25,3 +27,9 @@ def listen(listener: Progress) -> None:
 
 def progress() -> Progress:
     return _listener.get() or Progress()
+
+
+def counting_to(total: int, stage: str) -> Callable[[], None]:
+    """A function to call, from any thread, after each of a stage's steps."""
+    listener, done = progress(), itertools.count(1)
+    return lambda: listener.advanced(stage, next(done), total)

@@ -5,20 +5,24 @@ import platform
 import shutil
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from baseliner.nlp.errors import InputError
-from baseliner.nlp.saved import read_json, write_json
+from baseliner.nlp.saved import read_json, replacing, write_json
 from baseliner.nlp.threads import thread_count
 from baseliner.tasks.fingerprint import library_version
 from baseliner.tasks.plan import Plan
-from baseliner.tasks.store import Entry, building
+from baseliner.tasks.store import PARTIAL, Entry, building
+from baseliner.tasks.workspace import timestamp
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 # In the order that they are put in place: a folder with a manifest is complete.
-RUN_FILES = ("models", "predictions.parquet", "results.json", "report.html", "report.md", MANIFEST)
+RUN_FILES = ("predictions.parquet", "outcomes.parquet", "report.html", "report.md", "results.json", MANIFEST)
+_REPLACING = ".replacing.json"
+"""Stands in for the manifest while an earlier run gives way, so that a killed run's files are still known."""
 _LIBRARIES = (
     *("baseliner", "prefect", "great_expectations", "numpy", "scipy", "numba", "pyarrow", "pandas"),
     *("scikit-learn", "pystemmer", "regex"),
@@ -27,11 +31,11 @@ _LIBRARIES = (
 
 def _earlier_models(out: Path) -> list[str] | None:
     """The models of the run in `out`, if there is one."""
-    try:
-        manifest = read_json(out / MANIFEST)
-        return [Path(name).name for name in manifest["models"]] if manifest["stages"] else None
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
+    for record in (_REPLACING, MANIFEST):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            manifest = read_json(out / record)
+            return [Path(name).name for name in manifest["models"]] if manifest["stages"] else None
+    return None
 
 
 def check_destination(out: Path, models: Sequence[str]) -> None:
@@ -41,9 +45,13 @@ def check_destination(out: Path, models: Sequence[str]) -> None:
         raise InputError(f"Cannot write the run to {out}: {existing} is not a folder that you can write to.")
     earlier = _earlier_models(out)
     wanted = [f"models/{name}" for name in models if name not in (earlier or ())]
-    clashes = [name for name in [*wanted, *RUN_FILES[1:] * (earlier is None)] if (out / name).exists()]
+    clashes = [name for name in [*wanted, *RUN_FILES * (earlier is None)] if (out / name).exists()]
     if clashes:
         raise InputError(f"{out} holds {', '.join(clashes)}, which no earlier run wrote. Give another --out.")
+
+
+def _legible(path: Path) -> str:
+    return str(path).encode(errors="replace").decode()
 
 
 def versions() -> dict[str, str | None]:
@@ -52,7 +60,6 @@ def versions() -> dict[str, str | None]:
 
 def manifest(plan: Plan, stages: Sequence[Entry], findings: list[Any], started: float) -> dict[str, Any]:
     """The first of `stages` is the corpus."""
-    groups = {"reading": plan.reading, "preprocessing": plan.preprocessing, "counting": plan.counting}
     store = plan.workspace.store.root
     tables = [
         path.parent
@@ -69,14 +76,18 @@ def manifest(plan: Plan, stages: Sequence[Entry], findings: list[Any], started: 
         "kept": [folder.relative_to(store).as_posix() for folder in (stages[0].folder, *tables)],
         "settings": {**plan.typed, "job": plan.job_name},
         "models": list(plan.learners),
-        "resolved": {name: group.model_dump(mode="json") for name, group in (groups | plan.learners).items()},
+        "resolved": plan.resolved(),
+        "metric": plan.metric,
+        "splitting": {key: own for key, own in plan.splitting._asdict().items() if key != "seed"},
+        "folder": _legible(plan.folder),
+        "workspace": _legible(plan.workspace.home),
         "versions": versions(),
         "machine": {
             "platform": platform.platform(),
             "processor": platform.machine(),
             "threads": thread_count(),
         },
-        "started": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(started)),
+        "started": timestamp(started),
         "seconds": round(time.time() - started, 3),
         "stages": [{"name": s.name, "cached": s.cached, "seconds": round(s.seconds, 3)} for s in stages],
         "fit_seconds": {
@@ -87,9 +98,11 @@ def manifest(plan: Plan, stages: Sequence[Entry], findings: list[Any], started: 
 
 
 def write_run(
-    out: Path, files: Sequence[Path], models: Mapping[str, Path], described: Mapping[str, Any]
+    out: Path, files: Sequence[Path], models: Mapping[str, Path], described: Mapping[str, Any], lock: Path
 ) -> None:
     """Everything is copied before anything is replaced, so a failure leaves an earlier run as it was."""
+    from filelock import FileLock
+
     exists = out.exists()
     with building(out / MANIFEST if exists else out) as partial:
         for file in files:
@@ -98,11 +111,25 @@ def write_run(
             shutil.copytree(folder, partial / "models" / name)
         write_json(partial / MANIFEST, described)
         if not exists:
-            partial.rename(out)
-            return
-        check_destination(out, list(models))
-        for name in _earlier_models(out) or ():
-            shutil.rmtree(out / "models" / name, ignore_errors=True)
-        (out / "models").mkdir(exist_ok=True)
-        for name in [*(f"models/{name}" for name in models), *RUN_FILES[1:]]:
-            (partial / name).replace(out / name)
+            with suppress(OSError):  # another run has made the folder meanwhile
+                partial.rename(out)
+                return
+        with FileLock(lock):
+            _replace(out, partial, list(models))
+
+
+def _replace(out: Path, new: Path, models: list[str]) -> None:
+    """At no moment does `out` hold a manifest or results beside another run's files, or half a model."""
+    check_destination(out, models)
+    earlier = _earlier_models(out) or []
+    with replacing(out / _REPLACING) as marker:
+        write_json(marker, {"models": [*earlier, *models], "stages": ["publish"]})
+    for name in reversed(RUN_FILES):
+        (out / name).unlink(missing_ok=True)
+    (out / "models").mkdir(exist_ok=True)
+    for name in dict.fromkeys(earlier):
+        if (out / "models" / name).exists():
+            (out / "models" / name).rename(new / f"{PARTIAL}{name}")
+    for name in [*(f"models/{name}" for name in models), *RUN_FILES]:
+        (new / name).replace(out / name)
+    (out / _REPLACING).unlink()

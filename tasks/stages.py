@@ -1,31 +1,26 @@
 """One thin Prefect task for each stage. The store, not Prefect, decides what is cached."""
 
+import shutil
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from prefect import task
-from prefect.artifacts import create_markdown_artifact
-from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
 from baseliner.data.checks import Finding, Suite, stop_if_fatal
 from baseliner.data.corpus import GIVEN, ORIGIN, READING, TEXTS, Corpus
 from baseliner.data.source import Source
 from baseliner.nlp.saved import read_json
-from baseliner.tasks import check, evaluate, publish, train
+from baseliner.tasks import artifacts, check, evaluate, publish, train
 from baseliner.tasks.fingerprint import fingerprint
 from baseliner.tasks.job import Evidence, Folders
-from baseliner.tasks.plan import Plan
+from baseliner.tasks.plan import Kept, Plan
 from baseliner.tasks.progress import progress
-from baseliner.tasks.report import render
+from baseliner.tasks.report import index, render
+from baseliner.tasks.retrying import stage
 from baseliner.tasks.shared import shared
 from baseliner.tasks.store import Entry
-
-
-def _stage(name: str, run_name: str | None = None) -> Callable[[Callable[..., Any]], Any]:
-    return task(name=name, task_run_name=run_name or name, cache_policy=NO_CACHE, persist_result=False)
 
 
 def _fetch(
@@ -59,16 +54,18 @@ def _corpus(entry: Entry) -> Corpus:
     return shared(Corpus, entry.folder)
 
 
-def _shown(path: Path) -> str:
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+def _source(plan: Plan, path: Path) -> Source:
+    return Source.read(path, str(path.relative_to(plan.folder) if path.is_relative_to(plan.folder) else path))
 
 
-@_stage("ingest")
-def ingest(plan: Plan) -> Any:
-    sources, tests = (
-        [Source.read(path, _shown(path)) for path in paths] for paths in (plan.inputs, plan.tests)
-    )
-    attached = {name: Source.read(path, _shown(path)) for name, path in plan.attached.items()}
+def _restore(kept: Kept, out: Path) -> Any:
+    shutil.copytree(kept.folder, out, dirs_exist_ok=True)
+    return kept.inputs
+
+
+def _read(plan: Plan) -> Entry:
+    sources, tests = ([_source(plan, path) for path in paths] for paths in (plan.inputs, plan.tests))
+    attached = {name: _source(plan, path) for name, path in plan.attached.items()}
     roles = [*(("input", own) for own in sources), *(("test", own) for own in tests), *attached.items()]
     listed = [{"path": source.name, "sha256": source.sha256(), "role": role} for role, source in roles]
     attachments = plan.job.attachments
@@ -80,7 +77,13 @@ def ingest(plan: Plan) -> Any:
         return listed
 
     code = [plan.job.ingest, *(attachments[name] for name in attached)]
-    entry = _fetch(plan, "ingest", code, [], [listed, plan.reading.model_dump()], build)
+    return _fetch(plan, "ingest", code, [], [listed, plan.reading.model_dump()], build)
+
+
+@stage("ingest")
+def ingest(plan: Plan) -> Any:
+    kept = plan.kept
+    entry = _fetch(plan, "ingest", [], [], kept.folder.name, partial(_restore, kept)) if kept else _read(plan)
     for note in read_json(entry.folder / READING):
         progress().note(f"{plan.job_name}: {note}")
     return _state(entry)
@@ -98,6 +101,8 @@ def _check(
         lambda out: check.write_findings(suites(), out),
     )
     findings = read_json(entry.folder / check.FINDINGS)
+    if any(finding["fatal"] and not finding["passed"] for finding in findings):
+        artifacts.show_checks(plan.name, findings)
     stop_if_fatal(findings)
     for finding in findings:
         if not finding["passed"]:
@@ -105,7 +110,7 @@ def _check(
     return _state(entry)
 
 
-@_stage("check corpus")
+@stage("check corpus")
 def check_corpus(plan: Plan, corpus: Entry) -> Any:
     suites = plan.job.corpus_suites
     state = _check(plan, "check corpus", suites, [corpus], partial(suites, _corpus(corpus)))
@@ -114,14 +119,14 @@ def check_corpus(plan: Plan, corpus: Entry) -> Any:
     return state
 
 
-@_stage("preprocess")
+@stage("preprocess")
 def preprocess(plan: Plan, corpus: Entry) -> Any:
     step, options = plan.job.preprocess, plan.preprocessing
     build = partial(step, _corpus(corpus), options)
     return _state(_fetch(plan, "preprocess", [step], [corpus.only(TEXTS)], options.model_dump(), build))
 
 
-@_stage("check tokens")
+@stage("check tokens")
 def check_tokens(plan: Plan, corpus: Entry, tokens: Entry) -> Any:
     suites = plan.job.token_suites
     return _check(
@@ -129,14 +134,14 @@ def check_tokens(plan: Plan, corpus: Entry, tokens: Entry) -> Any:
     )
 
 
-@_stage("count")
+@stage("count")
 def count(plan: Plan, tokens: Entry) -> Any:
     settings = [plan.preprocessing.model_dump(), dict(plan.counting)]
     build = partial(plan.job.count, tokens.folder, plan.preprocessing, plan.counting)
     return _state(_fetch(plan, "count", [plan.job.count], [tokens], settings, build))
 
 
-@_stage("check counts")
+@stage("check counts")
 def check_counts(plan: Plan, corpus: Entry, tokens: Entry, counts: Entry) -> Any:
     suites, folders = plan.job.count_suites, Folders(corpus.folder, tokens.folder, counts.folder)
     return _check(
@@ -144,34 +149,20 @@ def check_counts(plan: Plan, corpus: Entry, tokens: Entry, counts: Entry) -> Any
     )
 
 
-@_stage("train", "train {name}")
+@stage("train", "train {name}")
 def train_model(plan: Plan, name: str, corpus: Entry, tokens: Entry, counts: Entry) -> Any:
-    job, learner, folders = (
-        plan.job,
-        plan.learners[name],
-        Folders(corpus.folder, tokens.folder, counts.folder),
-    )
-    options = plan.preprocessing.model_dump() | plan.counting.model_dump() | learner.model_dump()
-    build = partial(train.train, job, name, learner, options, plan.counting, folders, plan.splitting)
+    job, recipe = plan.job, plan.recipe(name, Folders(corpus.folder, tokens.folder, counts.folder))
     code = [train.train, job.dataset, job.score]
     inputs = [own.without(ORIGIN, READING, GIVEN, *job.ignores(name)) for own in (corpus, tokens, counts)]
-    return _state(
-        _fetch(
-            plan,
-            f"train {name}",
-            code,
-            inputs,
-            [options, plan.counting.model_dump(), job.curve, plan.splitting],
-            build,
-        )
-    )
+    settings = [recipe.options, plan.counting.model_dump(), job.curve, plan.splitting]
+    return _state(_fetch(plan, f"train {name}", code, inputs, settings, partial(train.train, recipe)))
 
 
 def _folders(plan: Plan, trained: Sequence[Entry]) -> dict[str, Path]:
     return {name: entry.folder for name, entry in zip(plan.learners, trained, strict=True)}
 
 
-@_stage("evaluate")
+@stage("evaluate")
 def evaluate_models(plan: Plan, corpus: Entry, trained: list[Entry]) -> Any:
     job = plan.job
     build = partial(
@@ -182,7 +173,7 @@ def evaluate_models(plan: Plan, corpus: Entry, trained: list[Entry]) -> Any:
     return _state(_fetch(plan, "evaluate", code, [corpus, *trained], settings, build))
 
 
-@_stage("check results")
+@stage("check results")
 def check_results(plan: Plan, evaluated: Entry) -> Any:
     suites = partial(
         check.evaluation_suites, *(evaluated.folder / f for f in (evaluate.RESULTS, evaluate.PREDICTIONS))
@@ -190,7 +181,7 @@ def check_results(plan: Plan, evaluated: Entry) -> Any:
     return _check(plan, "check results", check.evaluation_suites, [evaluated], suites)
 
 
-@_stage("publish")
+@stage("publish")
 def publish_run(
     plan: Plan,
     prepared: list[Entry],
@@ -203,7 +194,7 @@ def publish_run(
     findings: list[Finding] = [
         finding for entry in checks for finding in read_json(entry.folder / check.FINDINGS)
     ]
-    folders = _folders(plan, trained)
+    folders, results = _folders(plan, trained), read_json(evaluated.folder / evaluate.RESULTS)
     models = {name: folder / train.MODEL for name, folder in folders.items()}
     about = {
         "name": plan.name,
@@ -219,7 +210,6 @@ def publish_run(
     }
 
     def build(out: Path) -> None:
-        results = read_json(evaluated.folder / evaluate.RESULTS)
         outcomes = evaluate.read_outcomes(_corpus(corpus), folders)
         evidence = Evidence(Folders(corpus.folder, tokens.folder, counts.folder), results, outcomes, models)
         render.write_report({**about, "results": results, **plan.job.sections(evidence)}, out)
@@ -230,11 +220,14 @@ def publish_run(
     )
     report = _fetch(plan, "publish", code, inputs, about, build)
     stages = [corpus, checks[0], tokens, checks[1], counts, checks[2], *trained, evaluated, checks[3], report]
-    files = [evaluated.folder / name for name in evaluated.files] + [
-        report.folder / name for name in render.REPORTS
-    ]
-    plan.workspace.remember(plan.out)
-    publish.write_run(plan.out, files, models, publish.manifest(plan, stages, findings, started))
+    files = [evaluated.folder / name for name in evaluated.files]
+    files += [report.folder / name for name in render.REPORTS]
+    files.append(folders[next(name for name in results["models"] if name in folders)] / train.OUTCOMES)
+    plan.workspace.remember(plan.out, index.summary(plan.name, results, started))
+    manifest = publish.manifest(plan, stages, findings, started)
+    publish.write_run(plan.out, files, models, manifest, plan.workspace.home / "publish.lock")
+    index.write_index(plan.workspace)
+    artifacts.show_checks(plan.name, findings)
     summary = (report.folder / render.SUMMARY).read_text(encoding="utf-8")
-    create_markdown_artifact(summary, key=f"baseliner-{plan.name}", description="Verdict and leaderboard")
+    artifacts.show(plan.name, "", "Verdict and leaderboard", summary)
     return _state(report, plan.out)

@@ -36,6 +36,26 @@ def _hash_files(folder: Path) -> dict[str, str]:
     return hashes
 
 
+def intact(folder: Path) -> dict[str, Any] | None:
+    """The record of the entry in `folder`, unless that is missing or damaged."""
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        record = read_json(folder / RECORD)
+        if record.pop("check") == digest(record) and record["files"] == _hash_files(folder):
+            return record
+    return None
+
+
+def is_held(lock: Path) -> bool:
+    """A lock ends with its process, however that ends."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(lock, timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
 @contextmanager
 def building(target: Path) -> Iterator[Path]:
     """A new folder beside `target`, removed at the end unless it has been renamed."""
@@ -70,12 +90,14 @@ class Entry:
 @dataclass(frozen=True)
 class Store:
     root: Path
+    salt: str = ""
+    """Part of every key. With a new one, nothing is found and every stage is computed afresh."""
 
     def fetch(self, name: str, key: Any, build: Callable[[Path], Any]) -> Entry:
         """The entry for `key`. If it is missing or damaged, `build` fills a folder to take its place."""
         started = time.perf_counter()
-        folder = self.root / name.partition(" ")[0] / digest([FORMAT, key])
-        record = self._intact(folder)
+        folder = self.root / name.partition(" ")[0] / digest([FORMAT, self.salt, key])
+        record = intact(folder)
         cached = record is not None
         if record is None:
             with building(folder) as partial:
@@ -92,18 +114,11 @@ class Store:
         from filelock import FileLock
 
         with FileLock(self.root / "install.lock"):
-            if record := self._intact(folder):
+            if record := intact(folder):
                 return record
             shutil.rmtree(folder, ignore_errors=True)
             partial.rename(folder)
             return None
-
-    def _intact(self, folder: Path) -> dict[str, Any] | None:
-        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            record = read_json(folder / RECORD)
-            if record.pop("check") == digest(record) and record["files"] == _hash_files(folder):
-                return record
-        return None
 
     def folders(self) -> list[Path]:
         """Every entry, and what interrupted runs left behind."""

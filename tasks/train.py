@@ -1,10 +1,11 @@
 """The train stage: one model on every fold, on growing parts of the first, and on all the training data."""
 
-import itertools
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,16 +13,55 @@ import pyarrow.parquet as pq
 
 from baseliner.data.corpus import Corpus, numbers
 from baseliner.nlp.evaluate.folds import Fold, deal
+from baseliner.nlp.kernel import Array
 from baseliner.nlp.options import Options
 from baseliner.nlp.saved import write_json
-from baseliner.nlp.threads import in_parallel
-from baseliner.tasks.job import Folders, Job
-from baseliner.tasks.progress import progress
+from baseliner.tasks.job import Dataset, Folders, Job
+from baseliner.tasks.jobs import part_of
+from baseliner.tasks.progress import counting_to
+from baseliner.tasks.scatter import scatter
 from baseliner.tasks.shared import shared
 from baseliner.tasks.splitting import Splitting, make_folds, read_copies
 
 OUTCOMES, TRAINING, MODEL = "outcomes.parquet", "training.json", "model"
 _CURVE_SHARES = (1, 1, 2, 4, 8)  # added up: 1/16, 1/8, 1/4 and 1/2 of the first fold's training items
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a process with the store at hand needs to fit one model."""
+
+    job_name: str
+    name: str
+    learner: Options
+    options: Mapping[str, Any]
+    """All the settings that the saved model needs."""
+    counting: Options
+    folders: Folders
+    splitting: Splitting
+
+    @property
+    def job(self) -> Job:
+        return part_of(self.job_name, "job")
+
+    @property
+    def dataset(self) -> Dataset:
+        return shared(self.job.dataset, self.folders, self.counting, self.splitting.seed)
+
+    @property
+    def folds(self) -> list[Fold]:
+        return shared(make_folds, self.folders.corpus, self.folders.tokens, self.splitting)
+
+    @property
+    def training_items(self) -> Array:
+        return np.flatnonzero(~numbers(shared(Corpus, self.folders.corpus).items, "test"))
+
+
+class _Fit(NamedTuple):
+    tuned: Mapping[str, Any]
+    seconds: float
+    outcomes: pa.Table | None = None
+    curve: list[dict[str, Any]] | None = None
 
 
 def _curve_folds(folders: Folders, splitting: Splitting) -> list[Fold]:
@@ -32,56 +72,54 @@ def _curve_folds(folders: Folders, splitting: Splitting) -> list[Fold]:
     return [part for part in smaller if 10 <= len(part.train) < len(fold.train)]
 
 
-def train(
-    job: Job,
-    name: str,
-    learner: Options,
-    options: Mapping[str, Any],
-    counting: Options,
-    folders: Folders,
-    splitting: Splitting,
-    out: Path,
-) -> dict[str, float]:
-    """`options` are all the settings that the saved model needs. Returns the mean seconds of one fit."""
-    folds = shared(make_folds, folders.corpus, folders.tokens, splitting)
-    dataset = shared(job.dataset, folders, counting, splitting.seed)
-    everything = np.flatnonzero(~numbers(shared(Corpus, folders.corpus).items, "test"))
-    refit = len(folds[0].train) < len(everything)
-    listener, steps, done = progress(), len(folds) + refit, itertools.count(1)
-    record: dict[str, Any] = {"curve": None}
+def _curve(recipe: Recipe, varied: str, model: Any, outcomes: pa.Table) -> list[dict[str, Any]]:
+    """Up to the first fold's `model`: with less data and its tuned settings, or with a lower setting."""
+    learner, first, dataset, score = recipe.learner, recipe.folds[0], recipe.dataset, recipe.job.score
+    if varied == "items":
+        fixed, last = learner.model_copy(update=model.tuned), len(first.train)
+        smaller = shared(_curve_folds, recipe.folders, recipe.splitting)
+        trials = [(len(part.train), fixed, part) for part in smaller]
+    else:
+        last = getattr(learner, varied)
+        trials = [(x, learner.model_copy(update={varied: x}), first) for x in range(1, last)]
+    points = [(x, score(dataset.outcomes(dataset.fit(own, part), part))) for x, own, part in trials]
+    points.append((last, score(outcomes)))
+    return [{varied: x, **{metric: own.value(metric) for metric in own.metrics}} for x, own in points]
 
-    def curve(varied: str, model: Any, outcomes: pa.Table) -> list[dict[str, Any]]:
-        """Up to the first fold's `model`: with less data and its tuned settings, or with a lower setting."""
-        if varied == "items":
-            fixed, last = learner.model_copy(update=model.tuned), len(folds[0].train)
-            trials = [(len(part.train), fixed, part) for part in shared(_curve_folds, folders, splitting)]
-        else:
-            last = getattr(learner, varied)
-            trials = [(x, learner.model_copy(update={varied: x}), folds[0]) for x in range(1, last)]
-        points = [(x, job.score(dataset.outcomes(dataset.fit(own, part), part))) for x, own, part in trials]
-        points.append((last, job.score(outcomes)))
-        return [{varied: x, **{metric: own.value(metric) for metric in own.metrics}} for x, own in points]
 
-    def run(index: int) -> tuple[pa.Table, Any, float]:
-        """Fold `index`, or with -1, everything."""
-        fold, started = folds[index] if index >= 0 else Fold(everything, everything[:0]), time.perf_counter()
-        model = dataset.fit(learner, fold)
-        seconds, outcomes = time.perf_counter() - started, None
-        if index < 0 or not refit:
-            dataset.save(model, name, options, out / MODEL)
-        if index >= 0:
-            outcomes = dataset.outcomes(model, fold)
-            if job.scores_every_row:
-                outcomes = outcomes.add_column(0, "item", [fold.test])
-            outcomes = outcomes.add_column(1, "fold", [np.full(len(outcomes), index)])
-        if index == 0 and job.curve:
-            record["curve"] = curve(job.curve, model, outcomes)
-        listener.advanced(f"train {name}", next(done), steps)
-        return outcomes, model.tuned, seconds
+def _fit(recipe: Recipe, index: int | None, keep: Path | None) -> _Fit:
+    """On fold `index`, or else on everything. The model is saved in `keep`."""
+    job, dataset = recipe.job, recipe.dataset
+    fold = Fold(recipe.training_items, np.arange(0)) if index is None else recipe.folds[index]
+    started = time.perf_counter()
+    model = dataset.fit(recipe.learner, fold)
+    fit = _Fit(model.tuned, time.perf_counter() - started)
+    if keep:
+        dataset.save(model, recipe.name, recipe.options, keep)
+    if index is None:
+        return fit
+    outcomes = dataset.outcomes(model, fold)
+    if job.scores_every_row:
+        outcomes = outcomes.add_column(0, "item", [fold.test])
+    outcomes = outcomes.add_column(1, "fold", [np.full(len(outcomes), index)])
+    curve = _curve(recipe, job.curve, model, outcomes) if index == 0 and job.curve else None
+    return fit._replace(outcomes=outcomes, curve=curve)
 
-    tables, tuned, seconds = zip(*in_parallel(run, [*range(len(folds)), *[-1] * refit]), strict=True)
-    table = pa.concat_tables(tables[: len(folds)])
+
+def train(recipe: Recipe, out: Path) -> dict[str, float]:
+    """Returns the mean seconds of one fit."""
+    folds, size, stage = recipe.folds, len(recipe.training_items), f"train {recipe.name}"
+    refit = len(folds[0].train) < size
+    parts = {
+        f"{stage}, fold {index + 1}": partial(_fit, recipe, index, None if refit else out / MODEL)
+        for index in range(len(folds))
+    }
+    if refit:
+        parts[f"{stage}, all the data"] = partial(_fit, recipe, None, out / MODEL)
+    fits: list[_Fit] = scatter(parts, counting_to(len(parts), stage))
+    table = pa.concat_tables([fit.outcomes for fit in fits[: len(folds)]])
     pq.write_table(table.take(np.argsort(numbers(table, "item"))), out / OUTCOMES)
-    left_out = sum(len(everything) - len(fold.train) - len(fold.test) for fold in folds) if refit else 0
-    write_json(out / TRAINING, {**record, "tuned": tuned[: len(folds)], "copies_left_out": left_out})
-    return {"fit_seconds": float(np.mean(seconds))}
+    left_out = sum(size - len(fold.train) - len(fold.test) for fold in folds) if refit else 0
+    tuned = [fit.tuned for fit in fits[: len(folds)]]
+    write_json(out / TRAINING, {"curve": fits[0].curve, "tuned": tuned, "copies_left_out": left_out})
+    return {"fit_seconds": float(np.mean([fit.seconds for fit in fits]))}

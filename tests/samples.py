@@ -2,15 +2,20 @@
 
 import csv
 import os
+import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+import httpx
 import numpy as np
 import pytest
 
 import baseliner
+from baseliner.flows.server import ensure_server
 
 ROOT = Path(__file__).parent.parent
 SHARED = Path(os.environ.get("BASELINER_TEST_DATA") or ROOT.parent / "shared" / "data")
@@ -124,3 +129,42 @@ def themed(size=400, themes=4, length=30, seed=0):
         random.random((size, length)) < 0.9, owners, random.integers(themes, size=(size, length))
     )
     return [" ".join(f"t{theme}w{random.integers(12)}" for theme in own) for own in owners]
+
+
+def ask(path, **body):
+    """What the local Prefect server lists."""
+    server = ensure_server()
+    auth = tuple(server.auth.split(":"))
+    return httpx.post(f"{server.url}/api/{path}/filter", json=body, auth=auth, trust_env=False).json()
+
+
+def flow_runs(name):
+    return ask("flow_runs", flow_runs={"name": {"any_": [name]}}, sort="START_TIME_ASC")
+
+
+def eventually(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return met
+
+
+@contextmanager
+def started(*words, **options):
+    """A Python module in a process group of its own, which ends with the block."""
+    process = subprocess.Popen([sys.executable, "-m", *map(str, words)], start_new_session=True, **options)
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+
+
+def grow(size, shuffled_from=None, path="reviews.csv"):
+    """The first rows of one long corpus. The file changes at once, so no run sees half of it."""
+    texts, labels = (own[:size] for own in documents(2000))
+    if shuffled_from is not None:
+        labels[shuffled_from:] = np.random.default_rng(0).permutation(labels[shuffled_from:])
+    write_csv(Path("growing"), zip(texts, labels, strict=True)).replace(path)
+    return Path(path)

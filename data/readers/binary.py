@@ -6,18 +6,28 @@ import warnings
 from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
+from zipfile import ZipFile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from baseliner.data.limits import refuse_expansion
 from baseliner.data.readers.grid import Row, filled, named_header, to_table
 from baseliner.data.readers.table import Layout, Table, cell_text
 from baseliner.nlp.errors import InputError, unknown
 
+_BATCH_ROWS = 256
+
 
 def read_parquet(source: str, data: bytes) -> Table:
     try:
-        table = pq.ParquetFile(pa.BufferReader(data)).read()
+        file, batches, size = pq.ParquetFile(pa.BufferReader(data)), [], 0
+        stated = sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups))
+        refuse_expansion(source, len(data), max(stated, 8 * file.metadata.num_rows))
+        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):  # one stored text can fill many rows
+            batches.append(batch)
+            refuse_expansion(source, len(data), size := size + batch.get_total_buffer_size())
+        table = pa.Table.from_batches(batches, file.schema_arrow)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{source} is not a readable Parquet file: {error}") from None
     return Table(source, table.column_names, table.columns, range(1, len(table) + 1), "row")
@@ -39,12 +49,20 @@ def _sheets(source: str, data: bytes) -> dict[str, list[Row]]:
 
     sheets: dict[str, list[Row]] = {}
     try:
+        refuse_expansion(
+            source, len(data), sum(own.file_size for own in ZipFile(io.BytesIO(data)).infolist())
+        )
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # some writers understate them, which would cut rows off
                 rows = [[cell_text(cell) or "" for cell in row] for row in sheet.iter_rows(values_only=True)]
                 width = max(map(len, rows), default=0)
+                refuse_expansion(
+                    source, len(data), sum(8 * width + sum(map(len, row)) for row in rows if row)
+                )
                 sheets[sheet.title] = [row + [""] * (width - len(row)) if row else row for row in rows]
+    except InputError:
+        raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
         raise InputError(f"{source} is not a readable .xlsx workbook: {error}.") from None
     return sheets

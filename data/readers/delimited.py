@@ -97,9 +97,7 @@ def read_delimited(source: str, text: str, suffix: str, layout: Layout, expected
             table = max(table, literal, key=_line_of)
     if isinstance(table, InputError):
         raise (
-            InputError(f"{table} For plain text, give a job such as --job lm.")
-            if suffix == ".txt"
-            else table
+            InputError(f"{table} For plain text, give a job such as --job lm.") if suffix == ".txt" else table
         )
     table.notes[:0] = notes
     return table

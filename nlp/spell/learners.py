@@ -1,9 +1,8 @@
 """The correctors, by the names that users type. Each adds to the one before."""
 
-import hashlib
 from typing import ClassVar
 
-from pydantic import Field, field_serializer
+from pydantic import Field
 
 from baseliner.nlp.lm.trie import MOST_ORDER
 from baseliner.nlp.options import Options
@@ -27,10 +26,6 @@ class Channel(Frequency):
     """The exponent of P(word)."""
 
     uses_errors = True
-
-    @field_serializer("errors")
-    def _in_short(self, errors: tuple[tuple[str, str], ...]) -> str:
-        return f"{len(errors):,} examples, SHA-256 {hashlib.sha256(repr(errors).encode()).hexdigest()}"
 
 
 class Context(Channel):

@@ -1,5 +1,6 @@
 """A corpus as integers: text becomes ids once, and no later step makes an object per token."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -64,6 +65,19 @@ class Tokens:
         forms = pc.replace_with_mask(forms, odd, folded)
         word_of, first = number(string_keys(forms), len(forms))
         return cls(word_of.take(ids), offsets, forms.take(first))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The same as if the texts of all `parts` had been tokenised together."""
+        if len(parts) == 1:
+            return parts[0]
+        merged, first = merge([string_keys(part.words) for part in parts])
+        offsets = offsets_of(np.concatenate([part.lengths for part in parts]))
+        ids, done = np.empty(offsets[-1], np.int32), 0
+        for new, part in zip(merged, parts, strict=True):
+            ids[done : done + len(part.ids)] = new[part.ids]
+            done += len(part.ids)
+        return cls(ids, offsets, pa.concat_arrays([part.words for part in parts]).take(first))
 
     def save(self, folder: Path) -> None:
         ids = pa.LargeListArray.from_arrays(self.offsets, self.ids)

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from baseliner.flows.api import Run, run
+    from baseliner.flows.api import RetrainError, Run, diff, reproduce, retrain, run
     from baseliner.nlp.classify.classifier import TextClassifier
     from baseliner.nlp.embed.embedding import Embedding
     from baseliner.nlp.errors import InputError
@@ -24,6 +24,7 @@ __all__ = [
     "Embedding",
     "InputError",
     "LanguageModel",
+    "RetrainError",
     "Run",
     "Searcher",
     "Tagger",
@@ -31,36 +32,37 @@ __all__ = [
     "TopicModel",
     "Translator",
     "alignment",
+    "diff",
     "edit_distance",
     "load",
+    "reproduce",
+    "retrain",
     "run",
 ]
 
 # Each name is imported on first use, so that `import baseliner` costs nothing.
 _HOMES = {
-    "Embedding": ("nlp.embed.embedding", "Embedding"),
-    "Searcher": ("nlp.search.searcher", "Searcher"),
-    "TopicModel": ("nlp.topics.topic_model", "TopicModel"),
-    "Translator": ("nlp.translate.translator", "Translator"),
-    "Corrector": ("nlp.spell.corrector", "Corrector"),
-    "LanguageModel": ("nlp.lm.language_model", "LanguageModel"),
-    "alignment": ("nlp.spell.distance", "alignment"),
-    "edit_distance": ("nlp.spell.distance", "edit_distance"),
-    "HMM": ("nlp.tag.markov", "HMM"),
-    "Tagger": ("nlp.tag.tagger", "Tagger"),
-    "InputError": ("nlp.errors", "InputError"),
-    "Run": ("flows.api", "Run"),
-    "TextClassifier": ("nlp.classify.classifier", "TextClassifier"),
-    "load": ("tasks.jobs", "load_model"),
-    "run": ("flows.api", "run"),
+    "flows.api": ("RetrainError", "Run", "diff", "reproduce", "retrain", "run"),
+    "nlp.classify.classifier": ("TextClassifier",),
+    "nlp.embed.embedding": ("Embedding",),
+    "nlp.errors": ("InputError",),
+    "nlp.lm.language_model": ("LanguageModel",),
+    "nlp.search.searcher": ("Searcher",),
+    "nlp.spell.corrector": ("Corrector",),
+    "nlp.spell.distance": ("alignment", "edit_distance"),
+    "nlp.tag.markov": ("HMM",),
+    "nlp.tag.tagger": ("Tagger",),
+    "nlp.topics.topic_model": ("TopicModel",),
+    "nlp.translate.translator": ("Translator",),
+    "tasks.jobs": ("load",),
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'baseliner' has no attribute '{name}'")
-    module, member = _HOMES[name]
-    return getattr(import_module(f"baseliner.{module}"), member)
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"baseliner.{module}"), "load_model" if name == "load" else name)
+    raise AttributeError(f"module 'baseliner' has no attribute '{name}'")
 
 
 def __dir__() -> list[str]:

@@ -7,9 +7,10 @@ import pyarrow as pa
 
 from baseliner.data.corpus import Corpus
 from baseliner.nlp.evaluate.classes import class_scores, per_class
+from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.evaluate.scores import Scores
 from baseliner.nlp.kernel import Array
-from baseliner.nlp.text.strings import sorted_codes
+from baseliner.nlp.text.strings import as_strings, sorted_codes
 
 
 def label_codes(outcomes: pa.Table) -> tuple[Array, Array, list[str]]:
@@ -34,3 +35,8 @@ def describe_model(outcomes: pa.Table) -> dict[str, Any]:
 def describe_data(corpus: Corpus) -> dict[str, Any]:
     codes, labels = sorted_codes(corpus.items["label"])
     return {"labels": dict(zip(labels, np.bincount(codes).tolist(), strict=True))}
+
+
+def judge(model: Any, rival: Any, corpus: Corpus, fold: Fold) -> pa.Table:
+    predicted = as_strings(model.predict(corpus.texts["text"].take(fold.test)))
+    return pa.table({"gold": corpus.items["label"].take(fold.test), "predicted": predicted})

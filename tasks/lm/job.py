@@ -44,6 +44,7 @@ JOB = Job(
     count_suites=count.count_suites,
     dataset=dataset.Prose,
     score=scoring.score,
+    judge=scoring.judge,
     describe_model=scoring.describe_model,
     sections=sections.sections,
 )

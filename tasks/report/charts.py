@@ -1,6 +1,7 @@
 """The geometry of the report's charts. The templates draw them as HTML and SVG, with no script."""
 
 import math
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -100,6 +101,24 @@ def trade_off(
         for name, own in series.items()
     ]
     marks = [(along(10**power), 10**power) for power in range(low, high + 1)]
+    return {"lines": lines, "marks": marks, "ticks": axis.ticks(spell)}
+
+
+def over_time(
+    series: Mapping[str, Sequence[tuple[float, float]]], spell: Callable[[float], str]
+) -> dict[str, Any]:
+    """In the form of `line_chart`, from each line's own (seconds since 1970, y)."""
+    xs, ys = np.array([point for own in series.values() for point in own]).T
+    axis, first, span = Axis.over(ys.tolist()), xs.min(), np.ptp(xs) or 1
+    lines = [
+        {
+            "name": name,
+            "points": [(round(100 * (x - first) / span, 2), 100 - axis.at(y), spell(y)) for x, y in own],
+        }
+        for name, own in series.items()
+    ]
+    form = "%Y-%m-%d" if span > 2 * 86400 else "%H:%M" if span > 300 else "%H:%M:%S"
+    marks = [(at, time.strftime(form, time.gmtime(first + span * at / 100))) for at in (0, 50, 100)]
     return {"lines": lines, "marks": marks, "ticks": axis.ticks(spell)}
 
 

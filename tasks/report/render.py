@@ -14,7 +14,7 @@ REPORTS = ("report.html", "report.md")
 SUMMARY = "summary.md"
 
 
-def _environment(kind: str) -> Any:
+def environment_for(kind: str) -> Any:
     import jinja2
     from markupsafe import Markup, escape
 
@@ -60,7 +60,7 @@ def write_report(values: Mapping[str, Any], out: Path) -> None:
         "board": charts.leaderboard(results),
         "curve": charts.learning_curve(results),
     }
-    environments = {kind: _environment(kind) for kind in ("html", "md")}
+    environments = {kind: environment_for(kind) for kind in ("html", "md")}
     for name in (*REPORTS, SUMMARY):
         template = environments[name.partition(".")[2]].get_template(f"report/{name}.jinja")
         (out / name).write_text(template.render(values), encoding="utf-8")

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from baseliner.data.corpus import Corpus, numbers
+from baseliner.data.misspellings import attached_errors
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.lm.ngrams import Ngrams
@@ -40,6 +41,7 @@ class Spelling:
         self.tokens, self.ngrams = shared(Tokens.load, folders.tokens), shared(Ngrams.load, folders.counts)
         items = self.corpus.items
         self.given = "misspelling" in items.column_names
+        self.errors = attached_errors(folders.corpus / "errors_file")
         self.weights = numbers(items, "count") if "count" in items.column_names else None
         self.training = np.flatnonzero(~numbers(items, "test"))
 
@@ -48,9 +50,10 @@ class Spelling:
         corrector = Corrector(
             next(name for name, kind in LEARNERS.items() if type(learner) is kind), self.seed
         )
-        if self.given and isinstance(learner, Channel):
-            scored = {STEPS.fold(word) for word in self.corpus.items["misspelling"].drop_null().to_pylist()}
-            others = tuple(pair for pair in learner.errors if STEPS.fold(pair[0]) not in scored)
+        if isinstance(learner, Channel):
+            scored = self.corpus.items["misspelling"].drop_null().to_pylist() if self.given else []
+            hidden, examples = set(map(STEPS.fold, scored)), [*learner.errors, *self.errors]
+            others = tuple(pair for pair in examples if STEPS.fold(pair[0]) not in hidden)
             learner = learner.model_copy(update={"errors": others})
         corrector.learner, rows = learner, fold.train if self.weights is None else self.training
         return Fitted(corrector.learn(self.tokens, rows, self.weights, self.ngrams))

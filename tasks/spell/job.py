@@ -1,11 +1,8 @@
 """The spell job: how often each corrector turns a misspelling into the word that was meant."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from pydantic import Field
 
-from baseliner.data.misspellings import ingest_spelling, read_error_examples
+from baseliner.data.misspellings import attach_errors, ingest_spelling
 from baseliner.data.plain import Reading
 from baseliner.data.plain_suites import corpus_suites
 from baseliner.nlp.options import Options
@@ -21,13 +18,6 @@ class Counting(Options):
     order: int = Field(default=3, ge=2)
 
 
-def _expand(values: dict[str, Any], metric: str, models: Sequence[str]) -> dict[str, Any]:
-    if "errors_file" in values:
-        values = {**values, "errors": read_error_examples(values["errors_file"])}
-        del values["errors_file"]
-    return highest_order(values)
-
-
 JOB = Job(
     name="spell",
     item="misspelling",
@@ -40,8 +30,8 @@ JOB = Job(
     reading=Reading,
     preprocessing=Options,
     counting=Counting,
-    expand=_expand,
-    file_settings=("errors_file",),
+    expand=lambda values, metric, models: highest_order(values),
+    attachments={"errors_file": attach_errors},
     ignores=lambda model: (),
     ingest=ingest_spelling,
     preprocess=prepare.preprocess,

@@ -7,7 +7,9 @@ import pyarrow as pa
 
 from baseliner.data.corpus import Corpus, numbers
 from baseliner.data.tagged import tag_counts
+from baseliner.nlp.errors import InputError
 from baseliner.nlp.evaluate.classes import class_scores, per_class
+from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.evaluate.scores import Scores
 from baseliner.nlp.evaluate.sequences import (
     SPAN_METRICS,
@@ -18,7 +20,8 @@ from baseliner.nlp.evaluate.sequences import (
 )
 from baseliner.nlp.evaluate.spans import SpanTags, scheme_of
 from baseliner.nlp.kernel import Array
-from baseliner.nlp.text.strings import as_lists, flat, sorted_codes
+from baseliner.nlp.tag.tagger import TOKENS
+from baseliner.nlp.text.strings import as_lists, flat, sorted_codes, string_keys
 
 
 class Coded(NamedTuple):
@@ -68,3 +71,16 @@ def describe_model(outcomes: pa.Table) -> dict[str, Any]:
 def describe_data(corpus: Corpus) -> dict[str, Any]:
     labels = tag_counts(corpus.items["tags"])
     return {"tokens": sum(labels.values()), "labels": labels, "scheme": scheme_of(list(labels))}
+
+
+def judge(model: Any, rival: Any, corpus: Corpus, fold: Fold) -> pa.Table:
+    if missing := [name for name in model.features if name not in corpus.texts.column_names]:
+        raise InputError(f"It needs the feature '{missing[0]}', which is no longer read.")
+    (words, offsets), (seen, _) = (
+        flat(as_lists(corpus.texts[TOKENS].take(own))) for own in (fold.test, fold.train)
+    )
+    unknown = pa.LargeListArray.from_arrays(offsets, ~np.isin(string_keys(words), string_keys(seen)))
+    predicted = as_lists(model.predict(corpus.texts.take(fold.test)))
+    return pa.table(
+        {"gold": corpus.items["tags"].take(fold.test), "unknown": unknown, "predicted": predicted}
+    )

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from baseliner.data.corpus import numbers
+from baseliner.data.corpus import Corpus, numbers
 from baseliner.nlp.embed.text import Cutoff, Text
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.evaluate.scores import Metric, Scores, share
-from baseliner.nlp.text.tokens import Tokens
+from baseliner.nlp.text.strings import string_keys
+from baseliner.nlp.text.tokens import Tokens, tokenize
 from baseliner.nlp.topics.coherence import TOP_WORDS, coherence
 from baseliner.nlp.topics.lda import Lda, Topics
 from baseliner.nlp.topics.topic_model import TopicModel
@@ -50,3 +51,12 @@ class Collection:
 def score(outcomes: pa.Table) -> Scores:
     bits, words, coherent = (numbers(outcomes, name) for name in ("predicted", "gold", "coherence"))
     return Scores.of_items(np.column_stack([-bits, words, coherent, np.ones(len(bits))]), None, METRICS)
+
+
+def judge(model: TopicModel, rival: TopicModel, corpus: Corpus, fold: Fold) -> pa.Table:
+    """Over the words that both know, since perplexity grows with the vocabulary."""
+    own = model.topics_
+    both = np.isin(string_keys(own.words), string_keys(rival.topics_.words))
+    topics = Topics(own.words.filter(both), own.chances[both] / own.chances[both].sum(axis=0), own.alpha)
+    bits, words = topics.completion(tokenize(corpus.texts["text"].take(fold.test), model.steps))
+    return pa.table({"gold": words, "predicted": bits, "coherence": np.zeros(len(bits))})

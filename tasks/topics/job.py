@@ -39,5 +39,6 @@ JOB = Job(
     count_suites=word_counts.count_suites,
     dataset=dataset.Collection,
     score=dataset.score,
+    judge=dataset.judge,
     sections=sections.sections,
 )

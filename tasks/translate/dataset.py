@@ -1,6 +1,6 @@
 """Fitting maps on the training words, and what each suggests for each held-out word."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,21 @@ def _space(path: Path, centre: bool, index: str, seed: int) -> Space:
     return Space(vectors, centre, index, seed)
 
 
+def _ranked(gold: pa.LargeListArray, suggested: Sequence[Mapping[str, float]]) -> pa.Table:
+    """`rank` is the place of the first right suggestion, from 1, or else 0."""
+    ranks = [
+        next((place for place, word in enumerate(own, 1) if word in right), 0)
+        for own, right in zip(suggested, gold.to_pylist(), strict=True)
+    ]
+    predicted = as_lists([list(own) for own in suggested])
+    return pa.table({"gold": gold, "predicted": predicted, "rank": pa.array(ranks, pa.int64())})
+
+
+def judge(model: Translator, rival: Translator, corpus: Corpus, fold: Fold) -> pa.Table:
+    gold = as_lists(corpus.items["translations"].take(fold.test))
+    return _ranked(gold, model.translations(corpus.texts["text"].take(fold.test)))
+
+
 class Dictionary:
     def __init__(self, folders: Folders, counting: Searching, seed: int) -> None:
         corpus, self.folder, self.index, self.seed = (
@@ -61,14 +76,8 @@ class Dictionary:
         return Fitted(learner.fit(x, target.of(self.translations.take(positions))), source, target)
 
     def outcomes(self, fitted: Fitted, fold: Fold) -> pa.Table:
-        """`rank` is the place of the first right suggestion, from 1, or else 0."""
         found = fitted.target.nearest(mapped(fitted.source.of(self.words.take(fold.test)), fitted.map))
-        gold, suggested = self.gold.take(fold.test), [list(own) for own in fitted.target.vectors.named(found)]
-        ranks = [
-            next((place for place, word in enumerate(own, 1) if word in right), 0)
-            for own, right in zip(suggested, gold.to_pylist(), strict=True)
-        ]
-        return pa.table({"gold": gold, "predicted": as_lists(suggested), "rank": pa.array(ranks, pa.int64())})
+        return _ranked(self.gold.take(fold.test), fitted.target.vectors.named(found))
 
     def save(self, fitted: Fitted, name: str, options: Mapping[str, Any], folder: Path) -> None:
         translator = Translator(name, self.seed, **options)

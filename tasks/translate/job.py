@@ -43,5 +43,7 @@ JOB = Job(
     count_suites=word_counts.count_suites,
     dataset=dataset.Dictionary,
     score=dataset.score,
+    judge=dataset.judge,
+    answers="translations",
     sections=sections.sections,
 )

@@ -1,27 +1,13 @@
 import os
 import socket
 import stat
-import time
 
 import httpx
 import pytest
 
 import baseliner
 from baseliner.flows.server import ensure_server, server_folder
-from tests.samples import command
-
-
-def ask(path, **body):
-    server = ensure_server()
-    auth = tuple(server.auth.split(":"))
-    return httpx.post(f"{server.url}/api/{path}/filter", json=body, auth=auth, trust_env=False).json()
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.3)
-    return condition()
+from tests.samples import ask, command, eventually
 
 
 def test_the_server_is_reused_and_wants_its_password():
@@ -41,7 +27,9 @@ def test_cached_stages_and_the_summary_reach_the_server(reviews):
     assert eventually(
         lambda: [task["state_name"] for task in ask("task_runs", flow_runs=own)] == ["Cached"] * 10
     )
-    assert run.best in ask("artifacts", flow_runs=own)[0]["data"]
+    shown = {artifact["description"]: artifact["data"] for artifact in ask("artifacts", flow_runs=own)}
+    assert run.best in shown["Verdict and leaderboard"] and "Every row has a label" in shown["Data checks"]
+    assert shown["Progress"] == 100
 
 
 def test_a_named_server_is_used_instead(reviews, tmp_path):
