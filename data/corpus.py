@@ -20,6 +20,7 @@ import pyarrow.parquet as pq
 from baseliner.data.labels import Spellings
 from baseliner.data.limits import LONGEST_DOCUMENT, refuse_long
 from baseliner.nlp.kernel import Array
+from baseliner.nlp.spill import Cells
 from baseliner.nlp.text.strings import sorted_codes
 
 ITEMS, TEXTS, GIVEN, ORIGIN, READING = (
@@ -85,6 +86,10 @@ class Corpus:
     @cached_property
     def texts(self) -> pa.Table:
         return read_parquet(self.folder / TEXTS)
+
+    def texts_at(self, items: Sequence[int] | Array) -> list[Any]:
+        """The texts of a few items, without reading all the others."""
+        return Cells(self.folder / TEXTS).at(items)
 
     @cached_property
     def given(self) -> pa.Table:

@@ -44,8 +44,6 @@ class Reading(Layout):
 
 def _rows(table: Table, reading: Reading, test: bool, scored: bool) -> pa.Table:
     """The wanted columns of one table. Answers are needed only for rows that can be scored."""
-    import pyarrow.compute as pc
-
     size = len(table.places)
     if not size:
         raise InputError(f"{table.source} has no rows below its header.")
@@ -65,7 +63,7 @@ def _rows(table: Table, reading: Reading, test: bool, scored: bool) -> pa.Table:
             "unit": repeated(table.unit, size),
             "place": np.asarray(table.places, np.int64),
             "test": np.full(size, test),
-            "text": pc.utf8_trim_whitespace(table.text(text)),
+            "text": table.trimmed(text),
             "written": table.text(label),
             **{name: table.text(others[name]) if name in others else nothing for name in optional},
         }
@@ -83,12 +81,14 @@ def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading:
         for table in read_tables(source, reading, expected):
             parts.append(_rows(table, reading, test, scored=test or not tests))
             notes.append(f"{table.source}: {len(table.places):,} rows; {'; '.join(table.notes)}")
-    rows = pa.concat_tables(parts).unify_dictionaries().combine_chunks()
+    del table  # its cells are as large as the file
+    texts = pa.concat_tables(parts).select(["text"])
+    rows = pa.concat_tables(parts).drop(["text"]).unify_dictionaries().combine_chunks()
 
     written, test = rows["written"].chunk(0), rows["test"].to_numpy()
     spellings = Spellings(written, reading.merge_labels)
     labels = spellings.mend(written)
-    length = pc.binary_length(rows["text"]).to_numpy()
+    length = pc.binary_length(texts["text"]).to_numpy()
     refuse_long_texts(rows, length)
     kept = (length > 0) & (np.asarray(pc.binary_length(labels)) > 0)
     items = {"row": row_numbers(test)[kept], "test": test[kept], "label": labels.filter(kept)}
@@ -108,7 +108,7 @@ def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading:
         origin = origin.append_column(name, [column])
 
     pq.write_table(pa.table(items), out / ITEMS)
-    write_texts(rows.select(["text"]) if kept.all() else rows.select(["text"]).filter(kept), out)
+    write_texts(texts if kept.all() else texts.filter(kept), out)
     pq.write_table(pa.table(given), out / GIVEN)
     pq.write_table(origin, out / ORIGIN)
     write_json(out / READING, notes)

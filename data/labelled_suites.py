@@ -9,6 +9,7 @@ from baseliner.data.checks import Check, Suite, equal, excerpt, within
 from baseliner.data.corpus import Corpus, numbers
 from baseliner.data.suites import copy_suite, rare_suite, size_suites, word_suites
 from baseliner.nlp.kernel import Array
+from baseliner.nlp.spill import spans
 from baseliner.nlp.text.counts import Counts
 from baseliner.nlp.text.strings import sorted_codes
 from baseliner.nlp.text.terms import WORD
@@ -19,10 +20,7 @@ IMBALANCE = 4
 
 def _documents(corpus: Corpus, items: Array | list[int]) -> list[str]:
     items = np.asarray(items, np.int64)
-    texts, labels = (
-        corpus.texts["text"].take(items).to_pylist(),
-        corpus.items["label"].take(items).to_pylist(),
-    )
+    texts, labels = corpus.texts_at(items), corpus.items["label"].take(items).to_pylist()
     return [
         f"{where} [{excerpt(label)}]: {excerpt(text)}"
         for where, label, text in zip(corpus.where(items), labels, texts, strict=True)
@@ -130,7 +128,13 @@ def count_suites(corpus: Corpus, tokens: Tokens, counts: Counts, words_counted: 
     from baseliner.nlp.classify.model import linear_scores
 
     is_word = (counts.kinds == WORD).astype(np.float32)[:, None]
-    counted = linear_scores(counts.matrix, is_word, np.zeros(1, np.float32), 1)[:, 0]
+    parts = (
+        counts.matrix.part(own.start, own.stop)
+        for own in spans(counts.matrix.height, len(counts.matrix.values))
+    )
+    counted = np.concatenate(
+        [linear_scores(part, is_word, np.zeros(1, np.float32), 1)[:, 0] for part in parts]
+    )
     expected = tokens.lengths * words_counted
     missing = max(0, len(expected) - len(counted))
     adds_up = Check(

@@ -14,7 +14,7 @@ from baseliner.nlp.text.tokens import Tokens
 
 
 def _sentences(corpus: Corpus, items: Array | list[int]) -> list[str]:
-    texts = corpus.texts["text"].take(np.asarray(items, np.int64)).to_pylist()
+    texts = corpus.texts_at(items)
     return [f"{where}: {excerpt(text)}" for where, text in zip(corpus.where(items), texts, strict=True)]
 
 

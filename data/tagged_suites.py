@@ -36,7 +36,7 @@ _MENDED = {
 
 
 def _sentences(corpus: Corpus, items: Array | list[int]) -> list[str]:
-    tokens = corpus.texts["tokens"].take(np.asarray(items, np.int64)).to_pylist()
+    tokens = corpus.texts_at(items)
     return [
         f"{where}: {excerpt(' '.join(own))}" for where, own in zip(corpus.where(items), tokens, strict=True)
     ]

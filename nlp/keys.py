@@ -86,12 +86,12 @@ def find(table: Array, keys: Array) -> Array:
 
 @kernel
 def _number_until_full(
-    table: Array, keys: Array, ids: Array, first: Array, i: int, n: int
+    table: Array, keys: Array, ids: Array, first: Array, i: int, n: int, before: int
 ) -> tuple[int, int]:
-    while i < len(keys) and 2 * n < len(table):
+    while i < len(keys) and 3 * n < 2 * len(table):
         slot = slot_of(table, keys[i])
         if table[slot, 1] == 0:
-            first[n] = i
+            first[n - before] = i
             n += 1
             table[slot, 0], table[slot, 1] = keys[i], n
         ids[i] = np.int64(table[slot, 1]) - 1
@@ -99,14 +99,35 @@ def _number_until_full(
     return i, n
 
 
+@kernel
+def _widened(table: Array, wider: Array) -> Array:
+    for old in range(len(table)):
+        if table[old, 1]:
+            slot = slot_of(wider, table[old, 0])
+            wider[slot, 0], wider[slot, 1] = table[old, 0], table[old, 1]
+    return wider
+
+
+class Numbering:
+    """Numbers keys in order of first appearance, over any number of calls."""
+
+    def __init__(self, expected: int) -> None:
+        self.size, self._table = 0, table_of(np.empty(0, np.uint64), expected)
+
+    def add(self, keys: Array) -> tuple[Array, Array]:
+        """(the id of each key, the first position of each new id)"""
+        ids, first = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+        done, before = 0, self.size
+        while done < len(keys):
+            if 3 * self.size >= 2 * len(self._table):
+                self._table = _widened(self._table, np.zeros((2 * len(self._table), 2), np.uint64))
+            done, self.size = _number_until_full(self._table, keys, ids, first, done, self.size, before)
+        return ids, first[: self.size - before].copy()
+
+
 def number(keys: Array, expected: int = 1024) -> tuple[Array, Array]:
     """Number `keys` in order of first appearance: (the id of each key, the first position of each id)."""
-    ids, first = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
-    done = distinct = 0
-    while done < len(keys):
-        table = table_of(keys[first[:distinct]], max(expected, 4 * distinct))
-        done, distinct = _number_until_full(table, keys, ids, first, done, distinct)
-    return ids, first[:distinct].copy()
+    return Numbering(expected).add(keys)
 
 
 def merge(parts: list[Array]) -> tuple[list[Array], Array]:

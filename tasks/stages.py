@@ -11,6 +11,7 @@ from prefect.states import Completed
 from baseliner.data.checks import Finding, Suite, stop_if_fatal
 from baseliner.data.corpus import GIVEN, ORIGIN, READING, TEXTS, Corpus
 from baseliner.data.source import Source
+from baseliner.nlp import spill
 from baseliner.nlp.saved import read_json
 from baseliner.tasks import artifacts, check, evaluate, publish, train
 from baseliner.tasks.fingerprint import fingerprint
@@ -41,6 +42,8 @@ def _fetch(
     entry = plan.workspace.store.fetch(
         name, [name, source, [entry.files for entry in inputs], settings], announced
     )
+    if entry.seconds > 1:
+        spill.tidy()
     progress().finished(name, entry.cached, entry.seconds)
     return entry
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 from pydantic import Field, field_validator
 
 from baseliner.nlp.errors import InputError, unknown
+from baseliner.nlp.kernel import Array
 from baseliner.nlp.options import Options
 
 
@@ -50,7 +51,7 @@ class Table:
     source: str
     names: list[str]
     columns: list[Sequence[Any] | pa.ChunkedArray]
-    places: Sequence[int]  # where each row is in the file, from 1
+    places: Sequence[int] | Array  # where each row is in the file, from 1
     unit: str = "line"
     notes: list[str] = field(default_factory=list)  # what was inferred or passed over
     files: list[str] | None = None  # of each row, where a row is a whole file
@@ -91,6 +92,14 @@ class Table:
         except (pa.ArrowException, UnicodeError):
             pass
         return self._text_by_cell(column)
+
+    def trimmed(self, column: int) -> pa.ChunkedArray:
+        """The same without outer white space. A large column stays in its pieces."""
+        import pyarrow.compute as pc
+
+        cells = self.columns[column]
+        ready = isinstance(cells, pa.ChunkedArray) and self.unit == "line"
+        return pc.utf8_trim_whitespace(cells if ready else pa.chunked_array([self.text(column)]))
 
     def _text_by_cell(self, column: int) -> pa.LargeStringArray:
         cells, texts = self.columns[column], []

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection
+from functools import partial
 
 from baseliner.data.readers.binary import read_parquet, read_workbook
 from baseliner.data.readers.decode import decode, with_line_feeds
 from baseliner.data.readers.delimited import read_delimited
+from baseliner.data.readers.pieces import PIECE_BYTES, read_in_pieces
 from baseliner.data.readers.records import FASTTEXT_LABEL, read_fasttext, read_json
 from baseliner.data.readers.table import Layout, Table
 from baseliner.data.source import Source
@@ -23,6 +25,11 @@ def read_table(source: Source, layout: Layout, expected: Collection[str]) -> Tab
         return read_parquet(name, data)
     if data.startswith(b"PK\x03\x04") or suffix in (".xlsx", ".xls"):
         return read_workbook(name, data, layout, expected)
+    read = partial(_read_text, name, suffix, layout, expected)
+    return (suffix in _DELIMITED and len(data) > 2 * PIECE_BYTES and read_in_pieces(data, read)) or read(data)
+
+
+def _read_text(name: str, suffix: str, layout: Layout, expected: Collection[str], data: bytes) -> Table:
     text, encoding = decode(data, name, layout.encoding)
     first_line = text[:65536].lstrip().partition("\n")[0]
     if suffix in _JSON or (suffix not in _DELIMITED and re.match(r'\[?\s*\{\s*"', text[:4096].lstrip())):

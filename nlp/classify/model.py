@@ -13,6 +13,7 @@ from baseliner.nlp.errors import InputError
 from baseliner.nlp.kernel import Array, kernel, step
 from baseliner.nlp.options import Options
 from baseliner.nlp.sparse import Rows
+from baseliner.nlp.spill import spans
 from baseliner.nlp.text.tokens import Tokens
 
 MOST_WEIGHTS = 10**9
@@ -41,7 +42,8 @@ class Model(ABC):
         """Whether the arrays agree with each other, so that no kernel reads outside them."""
 
     def scores(self, matrix: Rows, rows: Array) -> Array:
-        return self.margins(self.weighting(matrix, rows))
+        parts = spans(len(rows), len(matrix.values))
+        return np.concatenate([self.margins(self.weighting(matrix, rows[span])) for span in parts])
 
     def _weighting_of(self, terms: Array) -> Weighting:
         return replace(self.weighting, scale=self.weighting.scale[terms])

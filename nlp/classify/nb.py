@@ -10,6 +10,7 @@ from baseliner.nlp.classify.weighting import Scheme, Weighting
 from baseliner.nlp.kernel import Array, kernel
 
 ALPHAS = (1.0, 0.5, 0.25, 0.1, 0.05, 0.02, 0.01)
+_MOST_JUDGED = 100_000
 
 
 @kernel
@@ -39,7 +40,7 @@ class NaiveBayes(TermLearner):
 
     def _tune(self, sample: Sample, fitted: Array, judged: Array) -> float:
         inner = sample.subset(fitted)
-        judged = judged[inner.sizes[sample.labels[judged]] > 0]
+        judged = judged[inner.sizes[sample.labels[judged]] > 0][:: len(judged) // _MOST_JUDGED + 1]
         if not len(judged):
             return ALPHAS[0]
         weighting = Weighting.fit(inner, self.weighting, self.min_count)

@@ -8,6 +8,7 @@ import numpy as np
 from baseliner.nlp.evaluate.folds import NO_ROWS, deal
 from baseliner.nlp.kernel import Array, kernel
 from baseliner.nlp.sparse import Rows
+from baseliner.nlp.spill import spans
 from baseliner.nlp.text.counts import Counts
 from baseliner.nlp.text.tokens import Tokens
 
@@ -78,7 +79,8 @@ class Sample:
             shape = len(self.counts.keys), 1 if kind == "documents" else self.width
             totals, rows, sign = np.zeros(shape, np.int32), self.rows, 1
         labels = np.zeros(len(rows), np.int64) if kind == "documents" else self.labels[rows]
-        add_rows(totals, self.counts.matrix, rows, labels, kind != "counts", sign)
+        for span in spans(len(rows), len(self.counts.matrix.values)):
+            add_rows(totals, self.counts.matrix, rows[span], labels[span], kind != "counts", sign)
         return totals
 
     def class_totals(self, kind: Total, classes: Array) -> Array:

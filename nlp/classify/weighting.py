@@ -8,6 +8,7 @@ import numpy as np
 from baseliner.nlp.classify.sample import Sample
 from baseliner.nlp.kernel import Array, kernel, step
 from baseliner.nlp.sparse import Rows
+from baseliner.nlp.spill import spans
 from baseliner.nlp.threads import offsets_of
 
 Scheme = Literal["counts", "binary", "log", "tfidf", "log-tfidf"]
@@ -78,5 +79,7 @@ class Weighting:
         offsets = offsets_of(matrix.offsets[1:].take(rows) - matrix.offsets.take(rows))
         weighed = Rows(offsets, np.empty(offsets[-1], np.uint32), np.empty(offsets[-1], np.float32))
         # Reading in order and writing at random is several times faster than the reverse.
-        _weigh(weighed, matrix, rows, np.argsort(rows), self.scale, get_args(Scheme).index(self.scheme))
+        turns, scheme = np.argsort(rows), get_args(Scheme).index(self.scheme)
+        for span in spans(len(rows), int(np.ptp(matrix.offsets[rows])) if len(rows) else 0):
+            _weigh(weighed, matrix, rows, turns[span], self.scale, scheme)
         return weighed

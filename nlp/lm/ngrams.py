@@ -13,6 +13,7 @@ from baseliner.nlp.errors import InputError
 from baseliner.nlp.kernel import Array, kernel
 from baseliner.nlp.lm.trie import Trie, children, extendable
 from baseliner.nlp.lm.vocabulary import START, Vocabulary
+from baseliner.nlp.spill import read_column
 from baseliner.nlp.text.strings import as_strings
 from baseliner.nlp.threads import in_parallel, offsets_of, shards
 
@@ -143,7 +144,7 @@ class Ngrams:
     @classmethod
     def load(cls, folder: Path) -> Self:
         def column(file: str, name: str) -> Array:
-            return np.array(pq.ParquetFile(folder / f"{file}.parquet").read([name])[name])
+            return read_column(folder / f"{file}.parquet", name)
 
         levels = offsets_of(column("orders", "ngrams"))
         starts = 1 + offsets_of(np.bincount(column("ngrams", "context")[1:], minlength=levels[-2]))

@@ -1,5 +1,6 @@
 """The document-term matrix. It is counted once, and every fold and model reads it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -9,8 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baseliner.nlp.kernel import Array, kernel
-from baseliner.nlp.keys import merge, mix, number
+from baseliner.nlp.keys import Numbering, mix, number
 from baseliner.nlp.sparse import Rows
+from baseliner.nlp.spill import read_column, rest, room, spans, write_columns
 from baseliner.nlp.text.characters import SPACELESS, character_kinds, decode
 from baseliner.nlp.text.strings import as_strings, buffers, string_keys
 from baseliner.nlp.text.terms import KINDS, LONGEST_NGRAM, PHRASE, Features, word_terms
@@ -20,6 +22,7 @@ from baseliner.nlp.threads import in_parallel, offsets_of, shards
 SHARD_TOKENS = 1 << 15
 SPACELESS_NGRAMS = 3
 """Characters of a script without spaces are joined up to this length, whatever `ngrams` says."""
+_WAVE = 128
 _ORDERS = LONGEST_NGRAM + 1
 
 
@@ -34,30 +37,37 @@ class Counts:
     keys: Array  # uint64
     kinds: Array  # uint8, an index into KINDS
 
-    def save(self, folder: Path, terms: pa.LargeStringArray) -> None:
-        kinds = pa.DictionaryArray.from_arrays(self.kinds.view(np.int8), KINDS)
-        tables = {
-            "vocabulary": {"key": self.keys, "kind": kinds, "term": terms},
-            "counts": {"term": self.matrix.columns, "count": self.matrix.values},
-            "documents": {"terms": np.diff(self.matrix.offsets)},
-        }
+    def save(self, folder: Path, spell: Callable[[slice], pa.LargeStringArray]) -> None:
+        """`spell` gives some of the terms as text."""
 
-        def write(name: str) -> None:
-            table, path = pa.table(tables[name]), folder / f"{name}.parquet"
-            pq.write_table(table, path, use_dictionary=["kind"], write_statistics=False)
+        def vocabulary() -> None:
+            kinds = pa.DictionaryArray.from_arrays(self.kinds.view(np.int8), KINDS)
+            table = pa.table({"key": self.keys, "kind": kinds})
+            schema, path = (
+                table.schema.append(pa.field("term", pa.large_string())),
+                folder / "vocabulary.parquet",
+            )
+            with pq.ParquetWriter(path, schema, use_dictionary=["kind"], write_statistics=False) as writer:
+                for span in spans(len(table), 16 * len(table)):
+                    writer.write_table(table[span].append_column("term", [spell(span)]))
 
-        in_parallel(write, tables)
+        def counts() -> None:
+            write_columns(
+                folder / "counts.parquet", {"term": self.matrix.columns, "count": self.matrix.values}
+            )
+            write_columns(folder / "documents.parquet", {"terms": np.diff(self.matrix.offsets)})
+
+        in_parallel(lambda write: write(), [vocabulary, counts])
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        def column(file: str, name: str) -> pa.Array:
-            return pq.ParquetFile(folder / f"{file}.parquet").read([name])[name].combine_chunks()
-
-        offsets = offsets_of(np.asarray(column("documents", "terms")))
-        matrix = Rows(offsets, np.array(column("counts", "term")), np.array(column("counts", "count")))
-        kinds = column("vocabulary", "kind")
+        offsets = offsets_of(read_column(folder / "documents.parquet", "terms"))
+        matrix = Rows(offsets, *(read_column(folder / "counts.parquet", name) for name in ("term", "count")))
+        kinds = pq.ParquetFile(folder / "vocabulary.parquet").read(["kind"])["kind"].combine_chunks()
         codes = np.array([KINDS.index(kind) for kind in kinds.dictionary.to_pylist()], np.uint8)
-        return cls(matrix, np.array(column("vocabulary", "key")), codes[np.asarray(kinds.indices)])
+        return cls(
+            matrix, read_column(folder / "vocabulary.parquet", "key"), codes[np.asarray(kinds.indices)]
+        )
 
 
 @kernel
@@ -131,6 +141,12 @@ def _tally(ids: Array, offsets: Array, width: int) -> tuple[Rows, Array]:
     return Rows(ends, columns[:n], values[:n]), frequencies
 
 
+@kernel
+def _renumber(columns: Array, new: Array) -> None:
+    for i in range(len(columns)):
+        columns[i] = new[columns[i]]
+
+
 class Shard(NamedTuple):
     """The counts of some neighbouring texts, with columns of their own."""
 
@@ -160,29 +176,47 @@ class Counter:
         matrix, frequencies = _tally(ids, ends, len(first))
         return Shard(matrix, keys[first], origins[first], frequencies)
 
+    def _in_order_met(self) -> Shard:
+        """All the shards as one. They are counted a wave at a time, so that few are in memory at once."""
+        ids, own_terms = self.tokens.ids, np.diff(self.word_terms.offsets)
+        phrases = (max(self.ngrams, SPACELESS_NGRAMS * bool(self.spaceless.any()), 1) - 1) * len(ids)
+        most = int(phrases + sum(own_terms.take(ids[span]).sum() for span in spans(len(ids))))
+        columns, values = room(most, np.uint32), room(most, np.float32)
+        numbering, frequencies, done = Numbering(min(most, 1 << 22) // 4), np.zeros(0, np.int32), 0
+        keys, origins, lengths = [], [], []
+        for wave in range(0, len(self.shards), _WAVE):
+            for part in in_parallel(self.count_shard, self.shards[wave : wave + _WAVE]):
+                (merged, first), span = numbering.add(part.keys), slice(done, done + len(part.matrix.values))
+                if numbering.size > len(frequencies):
+                    frequencies = np.pad(frequencies, (0, numbering.size))
+                frequencies[merged] += part.frequencies
+                columns[span], values[span], done = (
+                    merged.take(part.matrix.columns),
+                    part.matrix.values,
+                    span.stop,
+                )
+                keys.append(part.keys[first])
+                origins.append(part.origins[first])
+                lengths.append(np.diff(part.matrix.offsets))
+            rest()
+        frequencies, matrix = (
+            frequencies[: numbering.size],
+            Rows(offsets_of(np.concatenate(lengths)), columns[:done], values[:done]),
+        )
+        del numbering
+        return Shard(matrix, np.concatenate(keys), np.concatenate(origins), frequencies)
+
     def count(self) -> tuple[Counts, Array]:
         """(the counts, where each term first came from)."""
-        parts = in_parallel(self.count_shard, self.shards)
-        merged, first = merge([part.keys for part in parts])
-        frequencies = np.zeros(len(first), np.int64)
-        for part, ids in zip(parts, merged, strict=True):
-            frequencies[ids] += part.frequencies
+        matrix, keys, origins, frequencies = self._in_order_met()
         order = np.argsort(~np.minimum(frequencies, 0xFFFF).astype(np.uint16), kind="stable")
-        first, rank = first[order], np.empty(len(order), np.uint32)
-        rank[order] = np.arange(len(order))
-        offsets = offsets_of(np.concatenate([np.diff(part.matrix.offsets) for part in parts]))
-        starts = offsets_of(np.array([len(part.matrix.values) for part in parts]))
-        matrix = Rows(offsets, np.empty(offsets[-1], np.uint32), np.empty(offsets[-1], np.float32))
-
-        def place(i: int) -> None:
-            span = slice(starts[i], starts[i + 1])
-            matrix.columns[span] = rank.take(merged[i]).take(parts[i].matrix.columns)
-            matrix.values[span] = parts[i].matrix.values
-
-        in_parallel(place, range(len(parts)))
-        origins = np.concatenate([part.origins for part in parts])[first]
+        rank = np.empty(len(order), np.uint32)
+        rank[order] = np.arange(len(order), dtype=np.uint32)
+        for span in spans(len(matrix.columns)):
+            _renumber(matrix.columns[span], rank)
+        keys, origins = keys[order], origins[order]
         kinds = np.append(self.word_terms.kinds, np.uint8(PHRASE))[np.maximum(-1 - origins, -1)]
-        return Counts(matrix, np.concatenate([part.keys for part in parts])[first], kinds), origins
+        return Counts(matrix, keys, kinds), origins
 
     def spell(self, origins: Array) -> pa.LargeStringArray:
         """The terms that came from `origins`, as text."""

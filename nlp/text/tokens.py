@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.keys import hash_sequences, merge, number
+from baseliner.nlp.spill import read_column, rest, room, spans, write_columns
 from baseliner.nlp.text.characters import character_kinds
 from baseliner.nlp.text.scanner import join_spans, scan
 from baseliner.nlp.text.steps import TextSteps
@@ -47,7 +48,10 @@ class Tokens:
         """One id for each text, shared by texts with the same words in any case. Empty ones share none."""
         import pyarrow.compute as pc
 
-        keys = hash_sequences(self.ids, self.offsets, string_keys(pc.utf8_lower(self.words)))
+        words, parts = string_keys(pc.utf8_lower(self.words)), spans(len(self), len(self.ids))
+        keys = np.concatenate(
+            [hash_sequences(self.ids, self.offsets[own.start : own.stop + 1], words) for own in parts]
+        )
         empty = np.flatnonzero(self.lengths == 0)
         keys[empty] = empty
         return number(keys, len(keys))[0]
@@ -73,22 +77,26 @@ class Tokens:
             return parts[0]
         merged, first = merge([string_keys(part.words) for part in parts])
         offsets = offsets_of(np.concatenate([part.lengths for part in parts]))
-        ids, done = np.empty(offsets[-1], np.int32), 0
+        ids, done = room(offsets[-1], np.int32), 0
         for new, part in zip(merged, parts, strict=True):
             ids[done : done + len(part.ids)] = new[part.ids]
             done += len(part.ids)
+            rest()
         return cls(ids, offsets, pa.concat_arrays([part.words for part in parts]).take(first))
 
     def save(self, folder: Path) -> None:
-        ids = pa.LargeListArray.from_arrays(self.offsets, self.ids)
-        pq.write_table(pa.table({"ids": ids}), folder / "tokens.parquet", use_dictionary=False)
+        write_columns(folder / "tokens.parquet", {"id": self.ids})
+        write_columns(folder / "lengths.parquet", {"tokens": self.lengths})
         pq.write_table(pa.table({"word": self.words}), folder / "words.parquet", use_dictionary=False)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        ids = pq.ParquetFile(folder / "tokens.parquet").read()["ids"].combine_chunks()
+        ids, lengths = (
+            read_column(folder / "tokens.parquet", "id"),
+            read_column(folder / "lengths.parquet", "tokens"),
+        )
         words = pq.ParquetFile(folder / "words.parquet").read()["word"]
-        return cls(np.array(ids.values), np.array(ids.offsets), as_strings(words))
+        return cls(ids, offsets_of(lengths), as_strings(words))
 
 
 def tokenize(texts: Texts, steps: TextSteps | None = None) -> Tokens:

@@ -12,4 +12,4 @@ from baseliner.tasks.shared import shared
 def count(tokens: Path, steps: TextSteps, features: Features, out: Path) -> None:
     counter = Counter(shared(Tokens.load, tokens), in_terms_of(steps, features))
     counts, origins = counter.count()
-    counts.save(out, counter.spell(origins))
+    counts.save(out, lambda terms: counter.spell(origins[terms]))

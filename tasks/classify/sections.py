@@ -6,13 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from baseliner.data.checks import excerpt
-from baseliner.data.corpus import Corpus, numbers, read_parquet
+from baseliner.data.corpus import Corpus, numbers
 from baseliner.nlp.classify.classifier import TextClassifier
 from baseliner.nlp.classify.model import Linear
 from baseliner.nlp.classify.slices import slices
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.keys import find, table_of
 from baseliner.nlp.saved import describe_model
+from baseliner.nlp.spill import Cells
 from baseliner.nlp.text import terms
 from baseliner.nlp.text.counts import Counts
 from baseliner.nlp.text.tokens import Tokens
@@ -30,9 +31,7 @@ _SHOWN_AS = {terms.PREFIX: "{}…", terms.CHARS: "‹{}›", terms.CLUSTER: "clu
 
 def _term_names(evidence: Evidence, columns: Array | list[int]) -> list[str]:
     columns = np.asarray(columns, np.int64)
-    names = (
-        shared(read_parquet, evidence.folders.counts / "vocabulary.parquet")["term"].take(columns).to_pylist()
-    )
+    names = shared(Cells, evidence.folders.counts / "vocabulary.parquet", "term").at(columns)
     kinds = shared(Counts.load, evidence.folders.counts).kinds[columns]
     return [
         _SHOWN_AS.get(kind, "{}").format(excerpt(name, 40)) for name, kind in zip(names, kinds, strict=True)
@@ -67,10 +66,10 @@ def _examples(evidence: Evidence, outcomes: pa.Table, among: Array, most: int) -
     rows = outcomes.take(
         chosen[np.argsort(-numbers(outcomes, "lead")[chosen], kind="stable")[:most]]
     ).to_pylist()
-    for row in rows:
+    for row, text in zip(rows, corpus.texts_at([row["item"] for row in rows]), strict=True):
         drivers = row["drivers"] or []
         row["where"] = corpus.where([row["item"]])[0]
-        row["text"] = excerpt(corpus.texts["text"][row["item"]].as_py(), 420)
+        row["text"] = excerpt(text, 420)
         names = _term_names(evidence, [driver["term"] for driver in drivers])
         row["drivers"] = [(name, driver["push"]) for name, driver in zip(names, drivers, strict=True)]
     return rows

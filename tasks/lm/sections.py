@@ -24,7 +24,7 @@ def sections(evidence: Evidence) -> dict[str, Any]:
     surprising = [
         {
             "where": corpus.where([row["item"]])[0],
-            "text": excerpt(corpus.texts["text"][row["item"]].as_py(), 300),
+            "text": excerpt(corpus.texts_at([row["item"]])[0], 300),
             "perplexity": 2 ** (-row["predicted"] / row["gold"]),
         }
         for row in outcomes.take(order[np.isfinite(bits[order])]).to_pylist()

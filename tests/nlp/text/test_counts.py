@@ -21,7 +21,7 @@ def test_sharded_counts_equal_scikit_learns(monkeypatch, tmp_path):
     texts, _ = documents()
     counter = Counter(tokenize(texts), Features(ngrams=3, prefix=0))
     counts, origins = counter.count()
-    counts.save(tmp_path, counter.spell(origins))
+    counts.save(tmp_path, lambda terms: counter.spell(origins[terms]))
     peer = CountVectorizer(ngram_range=(1, 3))
     expected = peer.fit_transform(texts).toarray()
     columns = [peer.vocabulary_[term] for term in counter.spell(origins).to_pylist()]
