@@ -103,7 +103,9 @@ def large(data: Path, scratch: Path) -> None:
     for model, (name, *options) in jobs.items():
         for megabytes in (1, 100, 1000):  # the first compiles the kernels
             text, run = _write_text(scratch / name, megabytes, model == "nb"), scratch / "run"
-            (result,) = measure_commands(baseliner("run", text, "--models", model, *options, "--out", run), repeats=1)
+            (result,) = measure_commands(
+                baseliner("run", text, "--models", model, *options, "--out", run), repeats=1
+            )
             size = max(own.size for own in np.load(run / "models" / model / "arrays.npz").values())
             stages = json.loads((run / "manifest.json").read_bytes())["stages"]
             spent = ", ".join(f"{own['name']} {own['seconds']:.0f}" for own in stages)

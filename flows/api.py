@@ -1,6 +1,8 @@
 """The flows as Python functions, and the run that they publish."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -67,6 +69,19 @@ class RetrainError(InputError):
         }
 
 
+@contextmanager
+def _watched() -> Iterator[None]:
+    """Around a call of one of our flows."""
+    from baseliner.flows.connection import connected, named_api
+    from baseliner.flows.liveness import TAG
+
+    ours = not named_api()
+    from prefect import tags
+
+    with connected(), tags(*[TAG] * ours):
+        yield
+
+
 def _gather(input: Any, settings: dict[str, Any]) -> Any:
     from baseliner.flows.planning import as_paths
     from baseliner.flows.settings import Settings
@@ -82,12 +97,11 @@ def run(input: Any, **settings: Any) -> Run:
     `input` and `test` take a file, a folder, a DataFrame or a list of them; `input` may also be an
     experiment file. The other settings are those of docs/settings.md.
     """
-    from baseliner.flows.connection import connected
     from baseliner.flows.planning import make_plan
 
     gathered = _gather(input, settings)
     make_plan(gathered)  # bad settings are refused before a server is started
-    with connected():
+    with _watched():
         from baseliner.flows.experiment import experiment
 
         return Run(experiment(gathered))
@@ -98,10 +112,9 @@ def retrain(input: Any, **settings: Any) -> dict[str, Any]:
 
     Returns `promoted`, `reason`, the champion's `version` and more. A failed check raises `RetrainError`.
     """
-    from baseliner.flows.connection import connected
 
     gathered = _gather(input, settings)
-    with connected():
+    with _watched():
         from baseliner.flows.retrain import retrain
 
         return retrain(gathered)
@@ -109,11 +122,10 @@ def retrain(input: Any, **settings: Any) -> dict[str, Any]:
 
 def reproduce(run: str | os.PathLike[str], out: str | os.PathLike[str] | None = None) -> dict[str, Any]:
     """Compute every stage of `run` afresh. Returns `diff` of it and the new run, with `identical`."""
-    from baseliner.flows.connection import connected
     from baseliner.tasks.diff import open_run
 
     folder = open_run(Path(run)).folder
-    with connected():
+    with _watched():
         from baseliner.flows.reproduce import reproduce
 
         return reproduce(str(folder), os.fspath(out) if out else None)

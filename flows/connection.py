@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from baseliner.flows.liveness import TAG
 from baseliner.flows.server import Server, ensure_server
 from baseliner.nlp.errors import InputError
 
@@ -76,8 +75,9 @@ def _bypass_proxies() -> None:
 
 @contextmanager
 def connected() -> Iterator[None]:
+    """Inside the block, Prefect's own functions talk to the server that Baseliner uses."""
     url = named_api()
-    from prefect import get_client, settings, tags
+    from prefect import get_client, settings
 
     if url:
         with (
@@ -97,5 +97,5 @@ def connected() -> Iterator[None]:
         settings.PREFECT_API_URL: f"{server.url}/api",
         settings.PREFECT_API_AUTH_STRING: server.auth,
     }
-    with kept_alive(server), settings.temporary_settings(ours), tags(TAG), _quiet_console():
+    with kept_alive(server), settings.temporary_settings(ours), _quiet_console():
         yield

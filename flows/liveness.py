@@ -25,6 +25,7 @@ _under_way: list[UUID] = []
 @contextmanager
 def alive() -> Iterator[None]:
     """Around the body of a flow."""
+    from prefect.context import TagsContext
     from prefect.runtime import flow_run
     from prefect.settings import get_current_settings
 
@@ -33,6 +34,8 @@ def alive() -> Iterator[None]:
         if (server := announced(folder)) and get_current_settings().api.url == f"{server.url}/api":
             stack.enter_context(FileLock(folder / "runs" / f"{run}.lock"))
             (folder / "runs" / f"{run}.started").touch()
+        # A task with any tag asks the server for a concurrency slot, which can take seconds.
+        stack.enter_context(TagsContext(current_tags=TagsContext.get().current_tags - {TAG}))
         _under_way.append(run)
         stack.callback(_under_way.remove, run)
         yield

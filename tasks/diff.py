@@ -29,7 +29,7 @@ from baseliner.tasks.workspace import Workspace
 
 SECTIONS = ("data", "settings", "versions", "figures")
 _NEEDED = ("name", "job", "seed", "command", "inputs", "kept", "settings", "models", "resolved", "metric")
-_MOST_LINES = 15
+_MOST_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,14 @@ class Published:
             "settings": {**shared, "metric": results["metric"], **dict(_flat(manifest["resolved"]))},
             "versions": {**manifest["versions"], "processor": manifest["machine"]["processor"]},
             "figures": {
-                f"{model} {metric}": own["mean"]
-                for model, entry in results["models"].items()
-                for metric, own in entry["metrics"].items()
-            }
-            | {"best": results["best"]},
+                "best": results["best"],
+                **{
+                    f"{model} {metric}": entry["metrics"][metric]["mean"]
+                    for metric in (results["metric"], *results["models"][results["best"]]["metrics"])
+                    for model, entry in results["models"].items()
+                    if metric in entry["metrics"]
+                },
+            },
         }
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from baseliner.flows.api import RetrainError, Run, diff, reproduce, retrain, run
+    from baseliner.flows.connection import connected
     from baseliner.nlp.classify.classifier import TextClassifier
     from baseliner.nlp.embed.embedding import Embedding
     from baseliner.nlp.errors import InputError
@@ -32,6 +33,7 @@ __all__ = [
     "TopicModel",
     "Translator",
     "alignment",
+    "connected",
     "diff",
     "edit_distance",
     "load",
@@ -43,6 +45,7 @@ __all__ = [
 # Each name is imported on first use, so that `import baseliner` costs nothing.
 _HOMES = {
     "flows.api": ("RetrainError", "Run", "diff", "reproduce", "retrain", "run"),
+    "flows.connection": ("connected",),
     "nlp.classify.classifier": ("TextClassifier",),
     "nlp.embed.embedding": ("Embedding",),
     "nlp.errors": ("InputError",),

@@ -1,11 +1,14 @@
 """The real server, worker and runner."""
 
 import os
+import runpy
 import shutil
 import signal
 import subprocess
 import sys
+import threading
 from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx
@@ -83,3 +86,24 @@ def test_a_schedule_promotes_good_data_and_turns_bad_data_away(cli):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0
     assert Registry.of(Workspace.current(), "nightly").read()["champion"] == 2
+
+
+def test_the_example_automation_passes_a_failed_check_on(monkeypatch):
+    posted = []
+
+    class Chat(BaseHTTPRequestHandler):
+        def do_POST(self):
+            posted.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            self.send_response(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Chat) as chat:
+        threading.Thread(target=chat.serve_forever, daemon=True).start()
+        monkeypatch.setattr(sys, "argv", ["", f"http://127.0.0.1:{chat.server_port}"])
+        example = runpy.run_path(str(ROOT / "examples/automations.py"))
+        with pytest.raises(baseliner.RetrainError):
+            baseliner.retrain("vanished.csv")
+        assert eventually(lambda: any("vanished: Failed" in own and "no file" in own for own in posted), 40)
+        chat.shutdown()
+    with baseliner.connected():
+        example["Automation"].read(name="Tell us of failed runs").delete()
