@@ -22,6 +22,7 @@ from baseliner.data.limits import LONGEST_DOCUMENT, refuse_long
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.spill import Cells
 from baseliner.nlp.text.strings import sorted_codes
+from baseliner.nlp.threads import offsets_of
 
 ITEMS, TEXTS, GIVEN, ORIGIN, READING = (
     *("items.parquet", "texts.parquet", "given.parquet", "origin.parquet", "reading.json"),
@@ -56,6 +57,12 @@ def write_texts(texts: pa.Table, out: Path) -> None:
 def numbers(table: pa.Table, column: str) -> Array:
     """A writable copy, as the kernels expect."""
     return np.array(table[column].to_numpy())
+
+
+def listed_numbers(table: pa.Table, column: str) -> tuple[Array, Array]:
+    """(all the values of a column of lists, the offsets of the lists)"""
+    lists = table[column].combine_chunks()
+    return np.array(lists.flatten()), offsets_of(np.asarray(lists.value_lengths()))
 
 
 def repeated(value: str, times: int) -> pa.DictionaryArray:

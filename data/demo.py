@@ -41,6 +41,11 @@ def tag() -> tuple[Path, dict[str, Any]]:
     return Path(__file__).with_name("tagged_sample.txt"), {"name": "model-labelled-sample", "models": models}
 
 
+def trees() -> tuple[Path, dict[str, Any]]:
+    """Sentences written for this demo, and model-labelled with the Penn Treebank's brackets."""
+    return Path(__file__).with_name("trees_sample.txt"), {"name": "model-labelled-trees", "folds": 5}
+
+
 def prose() -> tuple[pa.Table, dict[str, Any]]:
     """The addresses themselves, which are split into sentences."""
     return pa.table({"text": list(_addresses().text)}), {"name": "state-of-the-union"}

@@ -44,7 +44,9 @@ def sentences(request: Request, model: Any) -> Any:
     if source.suffix in CONLL_SUFFIXES | {".json", ".jsonl", ".ndjson", ".parquet"}:
         table = read_sentences(source, Layout(encoding=request.encoding))
         if table.lines is not None or table.matching(TOKEN_NAMES):
-            columns = {name: table.find(name, "the model's features") for name in model.features}
+            columns = {
+                name: table.find(name, "the model's features") for name in getattr(model, "features", ())
+            }
             columns["tokens"] = token_column(table, request.column)
             return pa.table({name: lists_of(table, column) for name, column in columns.items()})
 
@@ -61,3 +63,21 @@ def sentences(request: Request, model: Any) -> Any:
 
     lines = texts(request, model)
     return [parsed(*own) for own in enumerate(lines if isinstance(lines, list) else lines.to_pylist(), 1)]
+
+
+def to_parse(request: Request, model: Any) -> Any:
+    """As `sentences`, with the tags of a CoNLL-U file. Of trees in brackets, their words."""
+    from baseliner.data.readers.sentences import CONLL_SUFFIXES, read_sentences
+    from baseliner.data.treebanks import read_brackets, tags_of
+
+    if request.source.suffix in (".ptb", ".mrg"):
+        return read_brackets(request.source, request.encoding)[0]["tokens"].to_pylist()
+    found = sentences(request, model)
+    if not isinstance(found, pa.Table):
+        return found
+    if request.source.suffix in CONLL_SUFFIXES:
+        tags = tags_of(read_sentences(request.source, Layout(encoding=request.encoding)), None)
+        if tags is not None:
+            offsets = found["tokens"].combine_chunks().offsets
+            found = found.append_column("tags", pa.LargeListArray.from_arrays(offsets, tags))
+    return found.to_pylist()

@@ -18,9 +18,12 @@ def _sentences(corpus: Corpus, items: Array | list[int]) -> list[str]:
     return [f"{where}: {excerpt(text)}" for where, text in zip(corpus.where(items), texts, strict=True)]
 
 
-def corpus_suites(corpus: Corpus) -> Iterator[Suite]:
+def corpus_suites(corpus: Corpus, needed: str = "text") -> Iterator[Suite]:
     filled = Check(
-        "empty-texts", "Every row has a text", "Rows dropped for an empty text: {}.", *within("length", 1)
+        "empty-texts",
+        f"Every row has a {needed}",
+        f"Rows dropped for an empty {needed}: {{}}.",
+        *within("length", 1),
     )
     yield Suite({"length": numbers(corpus.origin, "length")}, [filled], corpus.where_read)
     yield from size_suites(corpus, ["row", "test", "stratum"])

@@ -10,19 +10,19 @@ from baseliner.nlp.errors import InputError
 from baseliner.nlp.text.steps import TextSteps
 
 
-def _lines(path: str) -> list[str]:
+def read_lines(path: str) -> list[str]:
     return lines_of(decode(Source.read(Path(path)).content(), path)[0])
 
 
 def read_words(path: str) -> list[str]:
     """Words apart by spaces or line ends."""
-    return [word for line in _lines(path) for word in line.split()]
+    return [word for line in read_lines(path) for word in line.split()]
 
 
 def read_clusters(path: str) -> dict[str, str]:
     """Lines of `word cluster`, or of `bits word count` as Brown clustering writes them."""
     clusters: dict[str, str] = {}
-    for number, line in enumerate(_lines(path), 1):
+    for number, line in enumerate(read_lines(path), 1):
         fields = line.split() if len(line.split()) > 1 else re.split("[,;]", line.strip())
         fields = line.strip().split("\t") if line.strip().count("\t") == 1 else fields
         if len(fields) == 3 and not fields[0].strip("01") and fields[2].isdecimal():

@@ -142,13 +142,14 @@ def predict(
     text: Text = None,
     encoding: Encoding = None,
     pretokenized: Annotated[
-        bool, Option("--pretokenized", help="For a tagger: split at spaces only.")
+        bool, Option("--pretokenized", help="For a tagger or parser: split at spaces only.")
     ] = False,
+    format: Annotated[str, Option(help="For a parser: json, conllu or brackets.")] = "json",
 ) -> None:
     """Print one JSON object for each line of input."""
     from baseliner.flows.predict import predict
 
-    predict(model, input, text, encoding, pretokenized)
+    predict(model, input, text, encoding, pretokenized, format)
 
 
 @app.command()

@@ -34,6 +34,14 @@ class Fitted(Protocol):
         """The learner's settings that tuning chose."""
 
 
+@dataclass(frozen=True)
+class Adopted:
+    """A `Fitted` that is one of the public classes."""
+
+    model: Any
+    tuned: Mapping[str, Any] = field(default_factory=dict)
+
+
 class Dataset(Protocol):
     """A counted corpus, ready for any model and fold."""
 
@@ -101,6 +109,8 @@ class Job:
     file_settings: tuple[str, ...] = ()
     attachments: Mapping[str, Callable[[Source, Path], None]] = field(default_factory=dict)
     """Settings that name further data. Each is read, before the corpus, into a file of its name beside it."""
+    preprocessed: tuple[str, ...] = (TEXTS,)
+    """The files of the corpus that preprocessing reads."""
     ignores: Callable[[str], Sequence[str]] = lambda model: (TEXTS,)
     """The files of the first three stages that a model does not depend on."""
 

@@ -25,6 +25,19 @@ JOBS = {
         "baseliner.nlp.classify.classifier:TextClassifier",
         "baseliner.data.demo:classify",
     ),
+    "constituency": Listing(
+        "baseliner.tasks.constituency.job:JOB",
+        "baseliner.nlp.constituency.parser:ConstituencyParser",
+        "baseliner.data.demo:trees",
+        "baseliner.data.inputs:to_parse",
+        "baseliner.data.treebanks:holds_trees",
+    ),
+    "parse": Listing(
+        "baseliner.tasks.parse.job:JOB",
+        "baseliner.nlp.parse.parser:Parser",
+        "baseliner.data.demo:trees",
+        "baseliner.data.inputs:to_parse",
+    ),
     "tag": Listing(
         "baseliner.tasks.tag.job:JOB",
         "baseliner.nlp.tag.tagger:Tagger",
@@ -102,7 +115,7 @@ def job_of(model: Path) -> str:
 
 
 def load_model(path: str | Path) -> Any:
-    """The model in a folder, an ARPA file or a vector file, the best one of a run, or a registered one."""
+    """The model in a folder, an ARPA, vector or grammar file, the best one of a run, or a registered one."""
     path = model_folder(path)
     kind = part_of(job_of(path), "model")
     return read_model_file(path, kind) if path.is_file() else kind.load(path)

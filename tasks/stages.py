@@ -9,7 +9,7 @@ from typing import Any
 from prefect.states import Completed
 
 from baseliner.data.checks import Finding, Suite, stop_if_fatal
-from baseliner.data.corpus import GIVEN, ORIGIN, READING, TEXTS, Corpus
+from baseliner.data.corpus import GIVEN, ORIGIN, READING, Corpus
 from baseliner.data.source import Source
 from baseliner.nlp import spill
 from baseliner.nlp.saved import read_json
@@ -126,7 +126,9 @@ def check_corpus(plan: Plan, corpus: Entry) -> Any:
 def preprocess(plan: Plan, corpus: Entry) -> Any:
     step, options = plan.job.preprocess, plan.preprocessing
     build = partial(step, _corpus(corpus), options)
-    return _state(_fetch(plan, "preprocess", [step], [corpus.only(TEXTS)], options.model_dump(), build))
+    return _state(
+        _fetch(plan, "preprocess", [step], [corpus.only(*plan.job.preprocessed)], options.model_dump(), build)
+    )
 
 
 @stage("check tokens")

@@ -16,6 +16,8 @@ import pytest
 
 import baseliner
 from baseliner.flows.server import ensure_server
+from baseliner.nlp.constituency.heads import dependencies
+from baseliner.nlp.constituency.trees import brackets
 
 ROOT = Path(__file__).parent.parent
 SHARED = Path(os.environ.get("BASELINER_TEST_DATA") or ROOT.parent / "shared" / "data")
@@ -168,3 +170,26 @@ def grow(size, shuffled_from=None, path="reviews.csv"):
         labels[shuffled_from:] = np.random.default_rng(0).permutation(labels[shuffled_from:])
     write_csv(Path("growing"), zip(texts, labels, strict=True)).replace(path)
     return Path(path)
+
+
+@cache
+def trees():
+    return (ROOT / "data/trees_sample.txt").read_text().splitlines()[1:]
+
+
+def treebank():
+    """(tokens, tags, heads, relations) of the demo's trees."""
+    rows = [(*brackets(tree)[:2], *dependencies(tree)) for tree in trees()]
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def conllu(rows):
+    """From (tokens, tags, heads, relations) for each sentence."""
+    return "".join(
+        "".join(
+            f"{i}\t{w}\t_\t{t}\t_\t_\t{h}\t{r}\t_\t_\n"
+            for i, (w, t, h, r) in enumerate(zip(*own, strict=True), 1)
+        )
+        + "\n"
+        for own in rows
+    )

@@ -8,11 +8,13 @@ import pytest
 
 import baseliner
 from baseliner.tasks.jobs import JOBS, part_of
-from tests.samples import ROOT, documents, embedding, prose, sentences
+from tests.samples import ROOT, documents, embedding, prose, sentences, treebank, trees
 
 TRAINING = {
     "classify": lambda: documents(classes=3),
     "tag": sentences,
+    "parse": treebank,
+    "constituency": lambda: [trees()],
     "lm": lambda: [prose()],
     "spell": lambda: [prose()],
     "embed": lambda: [prose(), embedding()],

@@ -7,7 +7,10 @@ from baseliner.nlp.evaluate.scores import is_cost, is_share
 
 def metric_title(metric: str) -> str:
     return (
-        metric.replace("span_f1", "span F1")
+        metric.upper()
+        if metric in ("las", "uas")
+        else metric.replace("span_f1", "span F1")
+        .replace("bracket_f1", "bracket F1")
         .replace("_f1", "-F1")
         .replace("t_word", "t-word")
         .replace("_", " ")

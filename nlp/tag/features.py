@@ -34,11 +34,16 @@ def _of_column(column: int) -> list[Template]:
     ]
 
 
-@cache
-def templates(extras: int) -> Array:
+def as_templates(listed: list[Template]) -> Array:
     """Templates x _PARTS x 2; an attribute of -1 ends one."""
-    listed = _OF_WORDS + [template for i in range(extras) for template in _of_column(ATTRIBUTES + i)]
     return np.array([template + [(0, -1)] * (_PARTS - len(template)) for template in listed], np.int64)
+
+
+@cache
+def _usual(extras: int) -> Array:
+    return as_templates(
+        _OF_WORDS + [template for i in range(extras) for template in _of_column(ATTRIBUTES + i)]
+    )
 
 
 @step
@@ -70,5 +75,5 @@ def _features(words: Array, offsets: Array, spelling: Array, extras: Array, temp
 
 def feature_keys(sentences: Sentences, offsets: Array) -> Array:
     """Tokens x templates, for the neighbouring sentences between `offsets`."""
-    extras = sentences.extras
-    return _features(sentences.ids, offsets, sentences.spelling, extras, templates(len(extras)))
+    templates = _usual(len(sentences.extras)) if sentences.templates is None else sentences.templates
+    return _features(sentences.ids, offsets, sentences.spelling, sentences.extras, templates)

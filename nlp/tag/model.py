@@ -21,9 +21,10 @@ MOST_TAGS = 2000
 class Sentences:
     """Tokens, with a key for each token from each extra column. All folds share what is derived."""
 
-    def __init__(self, tokens: Tokens, extras: Sequence[Array] = ()) -> None:
+    def __init__(self, tokens: Tokens, extras: Sequence[Array] = (), templates: Array | None = None) -> None:
         self.tokens, self.ids, self.offsets = tokens, tokens.ids, tokens.offsets
         self.extras = np.array(extras, np.uint64).reshape(len(extras), len(tokens.ids))
+        self.templates = templates  # the perceptron's features, if not its usual ones
         self.spelling = spelling(tokens.words)
         self._derived: dict[Any, Any] = {}
         self._lock = threading.Lock()

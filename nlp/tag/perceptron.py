@@ -44,7 +44,7 @@ def _tag(rows: Array, offsets: Array, weights: Array, chain: Array, lattice: Arr
 
 
 @step
-def _nudge(weights: Array, lagged: Array, row: int, tag: int, change: float, clock: float) -> None:
+def nudge(weights: Array, lagged: Array, row: int, tag: int, change: float, clock: float) -> None:
     """The average of all weights so far is weights - lagged / clock."""
     weights[row, tag] += change
     lagged[row, tag] += change * clock
@@ -56,9 +56,9 @@ def _nudge_chain(chain: Array, lagged: Array, path: Array, other: Array, change:
     states, last = len(chain) - 2, len(path) - 1
     for t in range(len(path)):
         if path[t] != other[t] or (t > 0 and path[t - 1] != other[t - 1]):
-            _nudge(chain, lagged, path[t - 1] if t else states, path[t], change, clock)
+            nudge(chain, lagged, path[t - 1] if t else states, path[t], change, clock)
     if path[last] != other[last]:
-        _nudge(chain, lagged, states + 1, path[last], change, clock)
+        nudge(chain, lagged, states + 1, path[last], change, clock)
 
 
 @kernel
@@ -92,8 +92,8 @@ def _train(
                     if not dropped[t, f]:
                         if not row_of[own[t, f]]:
                             row_of[own[t, f]], used = used, used + 1
-                        _nudge(weights, lagged, row_of[own[t, f]], gold[t], 1.0, clock)
-                        _nudge(weights, lagged, row_of[own[t, f]], path[t], -1.0, clock)
+                        nudge(weights, lagged, row_of[own[t, f]], gold[t], 1.0, clock)
+                        nudge(weights, lagged, row_of[own[t, f]], path[t], -1.0, clock)
         if n:
             _nudge_chain(chain, chain_lagged, gold, path[:n], 1.0, clock)
             _nudge_chain(chain, chain_lagged, path[:n], gold, -1.0, clock)

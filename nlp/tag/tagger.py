@@ -17,24 +17,9 @@ from baseliner.nlp.options import Options, Several, distribute
 from baseliner.nlp.saved import open_model, save_model
 from baseliner.nlp.tag.learners import LEARNERS
 from baseliner.nlp.tag.model import MOST_TAGS, Learner, Model, Sample, Sentences
-from baseliner.nlp.text.steps import TextSteps
+from baseliner.nlp.text.given import TOKENS, TagSteps, keeps_hyphens, listed
 from baseliner.nlp.text.strings import Lookup, as_lists, as_strings, flat, sorted_codes, string_keys
 from baseliner.nlp.text.tokens import Tokens
-from baseliner.nlp.text.treebank import treebank_tokens
-
-TOKENS = "tokens"
-
-
-class TagSteps(Options):
-    """How text becomes the words that a tagger sees."""
-
-    pretokenized: bool = False
-    """Split raw text at spaces only."""
-    normalize: bool = True
-    lowercase: bool = False
-
-    def words(self, tokens: pa.LargeListArray) -> Tokens:
-        return Tokens.of_lists(tokens, TextSteps(normalize=self.normalize, lowercase=self.lowercase))
 
 
 class Clusters(Options):
@@ -75,18 +60,6 @@ class Tags:
             self.codes, self.names = SpanTags(self.names).rewrite(self.codes, self.offsets, "IOB2")
 
 
-def _keeps_hyphens(sample: Sample) -> bool:
-    """Whether the corpus has more words such as `well-known` than lone hyphens."""
-    import pyarrow.compute as pc
-
-    words = sample.sentences.tokens.words
-    counts = np.bincount(sample.words, minlength=len(words))
-    whole, lone = (
-        counts @ np.asarray(pc.match_substring_regex(words, own)) for own in (r"^\pL+-\pL+$", "^-$")
-    )
-    return bool(whole > lone / 2)
-
-
 class Tagger:
     """`model` names the learner; `options` are its settings and the text steps.
 
@@ -111,20 +84,11 @@ class Tagger:
         self.features: tuple[str, ...] = groups["extras"].features * self.learner.uses_extras
         self.clusters: dict[str, str] = groups["extras"].clusters if self.learner.uses_extras else {}
 
-    def _tokens(self, sentence: Any) -> Any:
-        if isinstance(sentence, str):
-            return (
-                sentence.split() if self.steps.pretokenized else treebank_tokens(sentence, self.keep_hyphens_)
-            )
-        return sentence.get(TOKENS) if isinstance(sentence, Mapping) else sentence
-
     def _table(self, sentences: Any) -> pa.Table:
         if isinstance(sentences, pa.Table):
             return sentences
-        if isinstance(sentences, str):
-            raise InputError("Expected a list of sentences, but got a single one: wrap it in a list.")
-        sentences = sentences.to_pylist() if isinstance(sentences, pa.Array) else list(sentences)
-        columns = {TOKENS: as_lists([own if type(own) is list else self._tokens(own) for own in sentences])}
+        sentences = listed(sentences)
+        columns = {TOKENS: self.steps.split(sentences, self.keep_hyphens_)}
         for name in self.features:
             if not all(isinstance(own, Mapping) and name in own for own in sentences if len(own)):
                 raise InputError(
@@ -147,7 +111,7 @@ class Tagger:
     def adopt(self, model: Model, sample: Sample, scheme: str | None) -> Self:
         """Become `model`, which was fitted on `sample`."""
         self.model_, self.tags_, self.scheme_ = model, list(sample.names), scheme
-        self.keep_hyphens_ = _keeps_hyphens(sample)
+        self.keep_hyphens_ = keeps_hyphens(sample.sentences.tokens.words, sample.words)
         return self
 
     def _tag(self, table: pa.Table) -> list[list[str]]:

@@ -7,9 +7,11 @@ if TYPE_CHECKING:
     from baseliner.flows.api import RetrainError, Run, diff, reproduce, retrain, run
     from baseliner.flows.connection import connected
     from baseliner.nlp.classify.classifier import TextClassifier
+    from baseliner.nlp.constituency.parser import ConstituencyParser
     from baseliner.nlp.embed.embedding import Embedding
     from baseliner.nlp.errors import InputError
     from baseliner.nlp.lm.language_model import LanguageModel
+    from baseliner.nlp.parse.parser import Parser
     from baseliner.nlp.search.searcher import Searcher
     from baseliner.nlp.spell.corrector import Corrector
     from baseliner.nlp.spell.distance import alignment, edit_distance
@@ -21,10 +23,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "HMM",
+    "ConstituencyParser",
     "Corrector",
     "Embedding",
     "InputError",
     "LanguageModel",
+    "Parser",
     "RetrainError",
     "Run",
     "Searcher",
@@ -48,6 +52,8 @@ _HOMES = {
     "flows.connection": ("connected",),
     "nlp.classify.classifier": ("TextClassifier",),
     "nlp.embed.embedding": ("Embedding",),
+    "nlp.constituency.parser": ("ConstituencyParser",),
+    "nlp.parse.parser": ("Parser",),
     "nlp.errors": ("InputError",),
     "nlp.lm.language_model": ("LanguageModel",),
     "nlp.search.searcher": ("Searcher",),

@@ -15,6 +15,7 @@ from baseliner.tasks.report.wording import tick
 
 _MOST_IN_MATRIX = 100
 _MOST_PAIRS = 10
+_LENGTHS = (0, 1, 2, 4, 8, 16, 32)
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,32 @@ def learning_curve(results: Mapping[str, Any], most: int = 5) -> dict[str, Any] 
         "varied": varied,
         **line_chart(xs, dict(drawn), partial(tick, metric=metric), log=varied == "items"),
     }
+
+
+def by_length(hits: Mapping[str, Sequence[Array]]) -> dict[str, Any] | None:
+    """From each model's (lengths, whether each was right).
+
+    The lengths are the same for all; 0 is left out.
+    """
+    lengths = next(iter(hits.values()))[0]
+    kinds = np.searchsorted(_LENGTHS, lengths.clip(max=_LENGTHS[-1]))
+    filled = [kind for kind in range(1, len(_LENGTHS)) if np.sum(kinds == kind) >= 5]
+    series = {name: [float(own[1][kinds == kind].mean()) for kind in filled] for name, own in hits.items()}
+    spell = partial(tick, metric="accuracy")
+    return (
+        line_chart([_LENGTHS[kind] for kind in filled], series, spell, log=True) if len(filled) > 1 else None
+    )
+
+
+def readable_mistakes(wrong: Array, lengths: Array) -> Array:
+    """Sentences that are short enough to draw, and have a few errors but not so many that they tangle."""
+    order = np.lexsort((np.abs(lengths - 9), np.abs(wrong - 3)))
+    return order[(wrong[order] > 0) & (lengths[order] <= 14)][:10]
+
+
+def text_width(word: str) -> int:
+    """Roughly, in pixels, with a gap."""
+    return 14 + sum(14 if ord(character) > 0x2E7F else 8 for character in word)
 
 
 def matrix(rows: Array, columns: Array, counts: Array, labels: Sequence[str]) -> dict[str, Any]:

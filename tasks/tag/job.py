@@ -5,7 +5,8 @@ from baseliner.data.tagged_suites import corpus_suites
 from baseliner.data.word_lists import with_clusters
 from baseliner.nlp.evaluate.sequences import SPAN_METRICS, TOKEN_METRICS
 from baseliner.nlp.tag.learners import LEARNERS
-from baseliner.nlp.tag.tagger import Clusters, TagSteps
+from baseliner.nlp.tag.tagger import Clusters
+from baseliner.nlp.text.given import TagSteps
 from baseliner.tasks import word_counts
 from baseliner.tasks.job import Job
 from baseliner.tasks.tag import checks, dataset, prepare, scoring, sections

@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from baseliner.data.corpus import Corpus
-from baseliner.nlp.tag.tagger import TOKENS, TagSteps
+from baseliner.nlp.text.given import TOKENS, TagSteps
 from baseliner.nlp.text.strings import as_lists
 from baseliner.tasks.job import write_tokens
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from baseliner.data.corpus import Corpus, numbers
+from baseliner.data.corpus import Corpus, listed_numbers, numbers
 from baseliner.data.tagged import tag_counts
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.evaluate.classes import class_scores, per_class
@@ -20,7 +20,7 @@ from baseliner.nlp.evaluate.sequences import (
 )
 from baseliner.nlp.evaluate.spans import SpanTags, scheme_of
 from baseliner.nlp.kernel import Array
-from baseliner.nlp.tag.tagger import TOKENS
+from baseliner.nlp.text.given import TOKENS
 from baseliner.nlp.text.strings import as_lists, flat, sorted_codes, string_keys
 
 
@@ -40,7 +40,7 @@ def tag_codes(outcomes: pa.Table) -> Coded:
 
 
 def of_tokens(outcomes: pa.Table, column: str) -> Array:
-    return np.asarray(outcomes[column].combine_chunks().flatten())
+    return listed_numbers(outcomes, column)[0]
 
 
 def metrics_of(corpus: Corpus) -> list[str]:

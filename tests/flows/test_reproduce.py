@@ -7,7 +7,18 @@ import pytest
 import baseliner
 from baseliner.nlp.evaluate.significance import mcnemar
 from baseliner.tasks.workspace import Workspace
-from tests.samples import conll, documents, embedding, grow, prose, recomputed, sentences, themed, write_csv
+from tests.samples import (
+    conll,
+    documents,
+    embedding,
+    grow,
+    prose,
+    recomputed,
+    sentences,
+    themed,
+    trees,
+    write_csv,
+)
 
 
 def test_a_run_reproduces_whatever_became_of_its_file(cli, reviews, workspace):
@@ -47,6 +58,8 @@ def test_an_altered_figure_is_found(cli, reviews, where):
     ("job", "text", "settings"),
     [
         ("tag", lambda: conll(*sentences()), {"folds": 2}),
+        ("parse", lambda: "\n".join(trees()), {"models": "transition"}),
+        ("constituency", lambda: "\n".join(trees()), {}),
         ("lm", lambda: "\n".join(prose()), {"folds": 2, "katz.order": 4}),
         ("spell", lambda: "\n".join(prose()), {"errors_file": "errors.txt"}),
         ("embed", lambda: "\n".join(prose(900)), {"dimensions": 8, "models": "svd,cbow"}),

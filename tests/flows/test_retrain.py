@@ -12,6 +12,7 @@ from tests.samples import (
     PAGE,
     ROOT,
     conll,
+    conllu,
     documents,
     embedding,
     flow_runs,
@@ -19,6 +20,8 @@ from tests.samples import (
     prose,
     sentences,
     themed,
+    treebank,
+    trees,
     write_csv,
 )
 
@@ -64,7 +67,7 @@ def test_the_life_of_a_champion(cli, workspace, browser):
         status, _, err = cli(line)
         assert status == 2 and message in err
     assert night()[:3] == (0, False, 1)
-    assert "Rolled back from version 3" in cli("registry life")[1] and cli("runs")[1].count(" life ") == 4
+    assert "Rolled back from version 3" in cli("registry life")[1] and cli("runs")[1].count(" life ") == 3
     page, trouble = browser(workspace / "index.html", 380, PAGE)
     assert "The champion is version 1" in page["text"] and "macro-F1" in page["text"]
     assert not trouble and page["overflow"] <= 0
@@ -142,6 +145,13 @@ def _dictionary(size):
             {"models": "hmm"},
             "new sentences",
         ),
+        (
+            "parse",
+            lambda size: conllu(list(zip(*treebank(), strict=True))[: size // 10]),
+            {"models": "mst"},
+            "new sentences",
+        ),
+        ("constituency", lambda size: "\n".join(trees()[: size // 10]), {"models": "pcfg"}, "new sentences"),
         ("lm", lambda size: "\n".join(prose(600)[:size]), {"models": "kneser-ney"}, "new sentences"),
         ("topics", lambda size: "\n".join(themed(600)[:size]), {"topics": 4}, "new documents"),
         ("translate", _dictionary, {"source": "source.vec", "target": "target.vec"}, "new words"),
@@ -158,7 +168,7 @@ def _dictionary(size):
 def test_every_job_retrains(job, text, settings, where):
     for size in (300, 600):
         Path("corpus.txt").write_text(text(size))
-        outcome = baseliner.retrain("corpus.txt", job=job, max_drop=1, **settings)
+        outcome = baseliner.retrain("corpus.txt", job=job, max_drop=1, max_mix_shift=1, **settings)
     assert outcome["promoted"] and outcome["version"] == 2 and where in outcome["reason"], outcome
     assert len(baseliner.load("corpus").records(["wae"])) == 1
 

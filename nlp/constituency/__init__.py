@@ -1,0 +1,1 @@
+"""Phrase-structure trees, probabilistic context-free grammars, and CKY."""

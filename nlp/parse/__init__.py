@@ -1,0 +1,1 @@
+"""Dependency parsing. Heads count words from 1, and 0 is the root."""

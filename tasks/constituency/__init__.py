@@ -1,0 +1,1 @@
+"""The constituency job's part in each stage."""

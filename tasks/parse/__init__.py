@@ -1,0 +1,1 @@
+"""The parse job's part in each stage."""
