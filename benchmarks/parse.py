@@ -109,9 +109,7 @@ def lengths(data: Path, scratch: Path) -> None:
     for length in (12, 12, 120, 1200, 12_000):
         started = time.perf_counter()
         parser.predict(words.reshape(-1, length).tolist())
-        print(
-            f"  {length:,} words a sentence: {1e6 * (time.perf_counter() - started) / len(words):.1f} µs a word"
-        )
+        print(f"  {length:,} words each: {1e6 * (time.perf_counter() - started) / len(words):.1f} µs a word")
 
 
 def _grammar(data: Path) -> tuple[Any, list[list[str]]]:

@@ -33,7 +33,7 @@ _RULES = {
 }
 
 
-def _head_child(label: str, children: list[str]) -> int:
+def head_child(label: str, children: list[str]) -> int:
     order = forward = list(range(len(children)))
     for wanted in _RULES.get(label, "<").split():
         if wanted in ("<", ">"):
@@ -53,7 +53,7 @@ def dependencies(tree: str) -> tuple[list[int], list[str]]:
         for child in children:
             part = (node.label, last + 1, last + 1) if isinstance(child, str) else child
             parts, last = parts + [part] * bool(part[1]), part[2]
-        head = parts[_head_child(node.label, [part[0] for part in parts])][1] if parts else 0
+        head = parts[head_child(node.label, [part[0] for part in parts])][1] if parts else 0
         arcs.update({word: (head, label) for label, word, _ in parts})
         return node.label, head, node.stop
 

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from baseliner.nlp.constituency.grammar import HIDDEN, WORD, Grammar, Rule, shown
+from baseliner.nlp.constituency.heads import head_child
 from baseliner.nlp.constituency.trees import Node, fold, is_tag
 from baseliner.nlp.options import Options
 
@@ -54,6 +55,13 @@ def _unknown_words(lexicon: dict[str, Counter[str]]) -> dict[str, dict[str, floa
     return counts
 
 
+def _marks(label: str, parts: tuple[str, ...], only_tags: bool) -> str:
+    labels = list(map(shown, parts))
+    verb = labels[head_child(label, labels)] if label == "VP" else ""
+    form = "finite" if verb in ("VBD", "VBZ", "VBP", "MD") else verb
+    return f"{HIDDEN}{len(parts) == 1:d}{only_tags:d}{form}"
+
+
 class Pcfg(Options):
     """Each rule's probability is its share of its parent's."""
 
@@ -61,6 +69,8 @@ class Pcfg(Options):
     """Tell apart labels and tags that stand under different parents (Johnson 1998)."""
     siblings: int | None = Field(default=None, ge=0)
     """Markovisation: a child depends on only this many of its neighbours (Klein and Manning 2003)."""
+    marks: bool = False
+    """Also tell apart phrases with one child, those of tags alone, and verb phrases by their verb's form."""
     max_length: int = Field(default=150, ge=1, le=500)
     """A longer sentence gets a flat tree."""
 
@@ -68,9 +78,12 @@ class Pcfg(Options):
         counts: dict[str, Any] = defaultdict(Counter)
         lexicon: dict[str, Counter[str]] = defaultdict(Counter)
 
-        def combine(node: Node, children: list[Any]) -> tuple[str]:
+        def combine(node: Node, children: list[Any]) -> tuple[str, bool]:
+            """(its symbol, whether it is a tag)"""
             symbol = parent = f"{node.label}{HIDDEN}{node.above}" if self.parents else node.label
             parts = tuple(WORD + child if isinstance(child, str) else child[0] for child in children)
+            if self.marks and children and not is_tag(children):
+                symbol = parent = symbol + _marks(node.label, parts, all(own[-1] is True for own in children))
             if is_tag(children):
                 lexicon[node.label][children[0]] += 1
             while self.siblings is not None and len(parts) > 2:
@@ -79,10 +92,10 @@ class Pcfg(Options):
                 counts[parent][rest, parts[-1]] += 1
                 parent, parts = rest, parts[:-1]
             counts[parent][parts] += 1
-            return (symbol,)
+            return symbol, is_tag(children)
 
         for tree in trees:
-            counts[START][fold(tree, combine)] += 1
+            counts[START][fold(tree, combine)[:1]] += 1
         for tag, unknown in _unknown_words(lexicon).items():
             lexicon[tag].update(unknown)
         for symbol in list(counts):
@@ -106,6 +119,7 @@ class Pcfg(Options):
 
 class ParentPcfg(Pcfg):
     parents: bool = True
+    marks: bool = True
     siblings: int | None = Field(default=1, ge=0)
 
 

@@ -62,7 +62,7 @@ def split_method(split: Mapping[str, Any]) -> str:
         method = f"{split['folds']}-fold cross-validation"
     elif split["kind"] == "hold-out":
         shares = "/".join(f"{share:g}" for share in split["shares"])
-        method = f"a {shares} split, with {split['scored']:,} held out"
+        method = f"one {shares} split, with {split['scored']:,} held out"
     elif split["kind"] == "none":
         return "one fit on all the input"
     else:
