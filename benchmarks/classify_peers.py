@@ -35,7 +35,7 @@ def estimator(model: str, classes: int) -> Any:
     return {
         "nb": MultinomialNB(alpha=1),
         "svm": LinearSVC(C=1),
-        "logreg": LogisticRegression(C=10, **solver),
+        "logreg": LogisticRegression(alpha=0.1, **solver),
     }[model]
 
 
@@ -95,7 +95,7 @@ class FastText:
             )
 
     @classmethod
-    def tuned(cls, texts: list[str], labels: list[str]) -> "FastText":
+    def tuned(cls, texts: list[str], labels: list[str]) -> FastText:
         """The best of four settings on a fifth of the training data."""
         from sklearn.model_selection import train_test_split
 

@@ -63,7 +63,7 @@ def drift_suites(
         "max_relabelled",
         "Known rows keep their labels",
         f"Labels changed on {len(changed):,} of the {known.sum():,} rows that the champion was trained on.",
-        len(changed) / max(known.sum(), 1),
+        len(changed) / max(int(known.sum()), 1),
         corpus.where(changed[:5]),
     )
     if labels[0] and labels[1]:

@@ -55,7 +55,7 @@ def sentences(request: Request, model: Any) -> Any:
             return line.split() if request.pretokenized else line
         try:
             given = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return line
         if isinstance(given, dict) and not isinstance(given.get("tokens"), list):
             raise InputError(f'{source.name}, line {number}: expected a list under "tokens".')

@@ -18,7 +18,7 @@ Record = Mapping[str, Any]
 def _words(record: Record) -> Iterator[dict[str, str]]:
     """The CoNLL-U columns that a parser fills, for each word."""
     if "tree" in record:
-        columns = dict(zip(("head", "deprel"), dependencies(record["tree"]), strict=True))
+        columns: dict[str, Any] = dict(zip(("head", "deprel"), dependencies(record["tree"]), strict=True))
         columns["xpos"] = brackets(record["tree"]).tags
     else:
         named = {"upos": "tags", "xpos": "fine_tags", "head": "heads", "deprel": "relations"}

@@ -30,10 +30,10 @@ class Source:
 
     name: str
     raw: bytes = b""
-    members: dict[str, "Source"] | None = field(default=None, repr=False)
+    members: dict[str, Source] | None = field(default=None, repr=False)
 
     @classmethod
-    def read(cls, path: Path, name: str | None = None) -> "Source":
+    def read(cls, path: Path, name: str | None = None) -> Source:
         name = (name or str(path)).encode(errors="replace").decode()
         try:
             if not path.is_dir():
@@ -47,7 +47,7 @@ class Source:
         return cls(name, members={PurePath(member.name).name: member for member in members})
 
     @classmethod
-    def head(cls, path: Path) -> "Source":
+    def head(cls, path: Path) -> Source:
         """The unpacked beginning of a file, or of a folder's first file. Errors are left to `read`."""
         with suppress(OSError, EOFError, zlib.error, ValueError):
             path = min(filter(_visible, path.iterdir())) if path.is_dir() else path
@@ -75,7 +75,7 @@ class Source:
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{self.name} is a damaged or cut-off gzip file: {error}.") from None
 
-    def files(self) -> Iterator["Source"]:
+    def files(self) -> Iterator[Source]:
         if self.members is None:
             yield self
         for member in (self.members or {}).values():

@@ -22,7 +22,7 @@ def read_vectors(source: Source) -> Vectors:
     try:
         if json.loads(source.members["model.json"].raw)["job"] == "embed":
             return Vectors.from_arrays(np.load(io.BytesIO(source.members["arrays.npz"].raw)))
-    except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile):
+    except KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile:
         pass
     raise InputError(f"{source.name} holds no word vectors: give a vector file, or a model from --job embed.")
 

@@ -42,7 +42,7 @@ class Server(NamedTuple):
         try:
             connection.request("GET", "/api/health")
             return connection.getresponse().status == 200
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             return False
         finally:
             connection.close()
@@ -67,7 +67,7 @@ def announced(folder: Path) -> Server | None:
     return None
 
 
-def _launch(folder: Path) -> "subprocess.Popen[bytes]":
+def _launch(folder: Path) -> subprocess.Popen[bytes]:
     progress().note("Starting a local Prefect server. Later runs reuse it.")
     (folder / "server.json").unlink(missing_ok=True)
     environment = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT_")}

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 import platformdirs
@@ -14,8 +14,8 @@ import xxhash
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Whole = int | np.signedinteger[Any]
 Real = float | np.floating[Any]
-F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums may be reordered, which lets them vectorise; infinities and NaN keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
@@ -98,11 +98,11 @@ def _cache_in(dispatcher: Any, folder: Path) -> None:
         vars(config)["CACHE_DIR"] = usual
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile `function`."""
     return cast(F, Kernel(function, inline=False))
 
 
-def step(function: F) -> F:
+def step[F: Callable[..., Any]](function: F) -> F:
     """Compile `function` into the body of each kernel that calls it. It cannot allocate arrays."""
     return cast(F, Kernel(function, inline=True))

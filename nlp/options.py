@@ -1,13 +1,11 @@
 """Settings of the algorithms: typed, with their allowed ranges declared as data."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from baseliner.nlp.errors import InputError, unknown
-
-T = TypeVar("T")
 
 
 def _listed(value: Any) -> Any:
@@ -16,7 +14,7 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple | set | frozenset) else [value]
 
 
-Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+type Several[T] = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 """A list that may also be typed as `a,b` or as one bare value."""
 
 

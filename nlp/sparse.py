@@ -18,7 +18,7 @@ class Rows(NamedTuple):
     def height(self) -> int:
         return len(self.offsets) - 1
 
-    def part(self, start: int, stop: int | None = None) -> "Rows":
+    def part(self, start: int, stop: int | None = None) -> Rows:
         """Rows `start:stop`, without a copy."""
         return Rows(self.offsets[start : None if stop is None else stop + 1], self.columns, self.values)
 
@@ -32,12 +32,12 @@ class Rows(NamedTuple):
         )
 
     @classmethod
-    def of_dense(cls, matrix: Array) -> "Rows":
+    def of_dense(cls, matrix: Array) -> Rows:
         columns = np.tile(np.arange(matrix.shape[1], dtype=np.uint32), len(matrix))
         return cls(np.arange(len(matrix) + 1) * matrix.shape[1], columns, matrix.astype(np.float32).ravel())
 
     @classmethod
-    def of_scipy(cls, matrix: Any) -> "Rows":
+    def of_scipy(cls, matrix: Any) -> Rows:
         matrix = matrix.tocsr()
         return cls(
             matrix.indptr.astype("int64"), matrix.indices.astype("uint32"), matrix.data.astype("float32")

@@ -8,15 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.kernel import Array
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _THREAD_NAME = "baseliner-compute"
 _BLAS_LOCK = threading.Lock()
@@ -38,7 +35,7 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix=_THREAD_NAME)
 
 
-def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def in_parallel[T, R](function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """`function` over `items`, in order. A call from inside the pool stays on its thread."""
     items = list(items)
     if len(items) < 2 or threading.current_thread().name.startswith(_THREAD_NAME):

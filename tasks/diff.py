@@ -53,7 +53,7 @@ class Published:
     def table(self, name: str) -> pa.Table:
         try:
             return read_parquet(self.folder / name)
-        except (OSError, pa.ArrowException):
+        except OSError, pa.ArrowException:
             raise InputError(f"{self.folder / name} is missing or damaged.") from None
 
     def facts(self) -> dict[str, dict[str, Any]]:

@@ -101,7 +101,7 @@ def model_folder(folder: str | Path) -> Path:
     if (folder / "results.json").is_file():
         try:
             ranking = list(read_json(folder / "results.json")["models"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise InputError(
                 f"{folder / 'results.json'} is damaged: name a model under {folder / 'models'}."
             ) from None

@@ -33,7 +33,7 @@ def _note(record: dict[str, Any], event: str, version: int | None, reason: str) 
     record["history"].append({"time": timestamp(), "event": event, "version": version, "reason": reason})
 
 
-def registries(workspace: Workspace) -> list["Registry"]:
+def registries(workspace: Workspace) -> list[Registry]:
     return [Registry(path.parent) for path in sorted(workspace.home.glob(f"registry/*/{RECORD}"))]
 
 
@@ -42,11 +42,11 @@ class Registry:
     folder: Path
 
     @classmethod
-    def of(cls, workspace: Workspace, name: str) -> "Registry":
+    def of(cls, workspace: Workspace, name: str) -> Registry:
         return cls(workspace.home / "registry" / slug(name))
 
     @classmethod
-    def existing(cls, workspace: Workspace, name: str) -> "Registry":
+    def existing(cls, workspace: Workspace, name: str) -> Registry:
         registry, known = cls.of(workspace, name), registries(workspace)
         if registry in known:
             return registry

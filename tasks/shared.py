@@ -2,14 +2,13 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _LOCK = threading.RLock()
 _loaded: dict[Hashable, Any] = {}
 
 
-def shared(load: Callable[..., T], *arguments: Hashable) -> T:
+def shared[T](load: Callable[..., T], *arguments: Hashable) -> T:
     """`load(*arguments)`, kept until `release`. The arguments must be cache folders or plain values."""
     with _LOCK:
         if (load, arguments) not in _loaded:

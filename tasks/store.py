@@ -79,11 +79,11 @@ class Entry:
     facts: Any = None
     """What the stage returned: things like timings, which must not reach later keys."""
 
-    def only(self, *names: str) -> "Entry":
+    def only(self, *names: str) -> Entry:
         """The same folder, for a stage that depends on just these files."""
         return replace(self, files={name: self.files[name] for name in names})
 
-    def without(self, *names: str) -> "Entry":
+    def without(self, *names: str) -> Entry:
         return self.only(*(name for name in self.files if name not in names))
 
 

@@ -51,7 +51,7 @@ class Workspace:
     salt: str = ""
 
     @classmethod
-    def current(cls) -> "Workspace":
+    def current(cls) -> Workspace:
         return cls(Path(os.environ.get("BASELINER_HOME") or ".baseliner").expanduser().resolve())
 
     @property

@@ -70,5 +70,5 @@ def _close(found, expected):
     if isinstance(expected, dict):
         return all(_close(found[key], value) for key, value in expected.items())
     if isinstance(expected, list):
-        return len(found) == len(expected) and all(map(_close, found, expected))
+        return len(found) == len(expected) and all(map(_close, found, expected, strict=True))
     return found == pytest.approx(expected, abs=1e-4)

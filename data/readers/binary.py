@@ -96,7 +96,7 @@ def frame_to_parquet(frame: Any) -> bytes:
     def column(series: Any) -> pa.Array:
         try:
             return pa.array(series, from_pandas=True)
-        except (pa.ArrowException, UnicodeError):  # mixed types
+        except pa.ArrowException, UnicodeError:  # mixed types
             cells = (None if gone else cell for cell, gone in zip(series, series.isna(), strict=True))
             return Table(
                 "The DataFrame", [str(series.name)], [list(cells)], range(len(series)), "position"
@@ -107,7 +107,7 @@ def frame_to_parquet(frame: Any) -> bytes:
     else:
         try:
             table = pa.table(frame)
-        except (pa.ArrowException, TypeError, ValueError):
+        except pa.ArrowException, TypeError, ValueError:
             raise InputError(f"Expected a path or a DataFrame, but got a {type(frame).__name__}.") from None
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink)

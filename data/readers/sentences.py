@@ -50,7 +50,7 @@ def holds_tagged(path: Path) -> bool:
             listed = [
                 field.name for field in pq.read_schema(source.name) if hasattr(field.type, "value_field")
             ]
-        except (pa.ArrowException, OSError):
+        except pa.ArrowException, OSError:
             return False
     else:
         # Structure is in ASCII, whatever the encoding and wherever the head was cut.

@@ -89,7 +89,7 @@ class Table:
                 strings = pa.array(cells, pa.large_string())
             if not (isinstance(cells, pa.ChunkedArray) and pa.types.is_floating(cells.type)):
                 return strings.fill_null("")
-        except (pa.ArrowException, UnicodeError):
+        except pa.ArrowException, UnicodeError:
             pass
         return self._text_by_cell(column)
 

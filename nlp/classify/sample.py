@@ -40,7 +40,7 @@ class Sample:
         seed: int = 0,
         rows: Array | None = None,
         dev: Array = NO_ROWS,
-        parent: "Sample | None" = None,
+        parent: Sample | None = None,
         tokens: Tokens | None = None,
     ) -> None:
         self.counts, self.labels, self.units, self.seed = counts, labels, units, seed
@@ -52,7 +52,7 @@ class Sample:
         self._totals: dict[Total, Array] = {}
         self._lock = threading.Lock()
 
-    def subset(self, rows: Array, dev: Array = NO_ROWS) -> "Sample":
+    def subset(self, rows: Array, dev: Array = NO_ROWS) -> Sample:
         return Sample(self.counts, self.labels, self.units, self.seed, rows, dev, self, self.tokens)
 
     def targets(self, rows: Array) -> Array:

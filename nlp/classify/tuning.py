@@ -1,13 +1,11 @@
 """Choosing one setting on an inner hold-out."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 import numpy as np
 
 from baseliner.nlp.kernel import Array
 
-T = TypeVar("T")
 _SOFTNESS = 0.2
 
 
@@ -25,7 +23,7 @@ def soft_accuracy(scores: Array, targets: Array, balanced: bool) -> float:
     return float(np.average(credit, weights=1 / np.bincount(targets)[targets] if balanced else None))
 
 
-def climb(
+def climb[T](
     values: Iterable[float], attempt: Callable[[float], tuple[float, T]], gain: float
 ) -> tuple[float, T]:
     """Try `values` in turn until the score rises by at most `gain`: (the best, what its attempt left)."""

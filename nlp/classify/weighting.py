@@ -67,7 +67,7 @@ class Weighting:
     scale: Array  # float32
 
     @classmethod
-    def fit(cls, sample: Sample, scheme: Scheme, min_count: int = 1) -> "Weighting":
+    def fit(cls, sample: Sample, scheme: Scheme, min_count: int = 1) -> Weighting:
         scale = (
             idf(len(sample.rows)) if scheme.endswith("tfidf") else np.ones(len(sample.rows) + 1, np.float32)
         )

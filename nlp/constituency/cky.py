@@ -3,7 +3,7 @@
 Each cell has a scale of its own, so nothing underflows.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -106,7 +106,8 @@ def _best_foot(chart: _Chart, tables: Tables, cell: int, top: int) -> int:
 
 @step
 def _best_pair(chart: _Chart, tables: Tables, parent: int, start: int, stop: int) -> tuple[int, int, int]:
-    best, chosen = -np.inf, (start + 1, 0, 0)
+    best = -np.inf
+    chosen: tuple[int, Any, Any] = (start + 1, 0, 0)
     for split in range(start + 1, stop):
         left, right = _cell(start, split), _cell(split, stop)
         for i in range(chart.spans[left, 0], chart.spans[left, 1]):

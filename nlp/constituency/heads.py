@@ -49,7 +49,8 @@ def dependencies(tree: str) -> tuple[list[int], list[str]]:
 
     def combine(node: Node, children: list[Any]) -> tuple[str, int, int]:
         """(label, head word, last word), where a head of 0 stands for an empty phrase."""
-        parts, last = [], node.start
+        parts: list[tuple[str, int, int]] = []
+        last = node.start
         for child in children:
             part = (node.label, last + 1, last + 1) if isinstance(child, str) else child
             parts, last = parts + [part] * bool(part[1]), part[2]

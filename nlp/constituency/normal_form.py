@@ -35,7 +35,8 @@ class Tables(NamedTuple):
 
 def _in_pairs(rules: list[Rule]) -> list[Rule]:
     """No rule has more than two children, and a word is an only child."""
-    out, helpers = [], {}
+    out = []
+    helpers: dict[tuple[str, ...], str] = {}
 
     def helper(children: tuple[str, ...]) -> str:
         if children not in helpers:

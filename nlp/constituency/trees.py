@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from baseliner.nlp.errors import InputError
 
-T = TypeVar("T")
 TOPS = ("ROOT", "TOP", "S1", "VROOT")
 _PIECE = re.compile(r"\(\s*([^\s()]*)|\)|[^\s()]+")
 _PLAIN = re.compile(r"-[^-]+-|.[^-=|]*")
@@ -21,7 +20,7 @@ class Node(NamedTuple):
     """Its parent's label."""
 
 
-def fold(tree: str, combine: Callable[[Node, list[Any]], T]) -> T:
+def fold[T](tree: str, combine: Callable[[Node, list[Any]], T]) -> T:
     """From the leaves up. `combine` gets each node with its children: words, or what it made of them."""
     opened: list[tuple[str, int, list[Any]]] = [("", 0, [])]
     words = 0
@@ -50,7 +49,8 @@ class Brackets(NamedTuple):
 
 def brackets(tree: str) -> Brackets:
     """A word's tag is the label right above it."""
-    words, tags, phrases = [], [], []
+    words: list[str] = []
+    tags, phrases = [], []
     opened: list[tuple[str, int]] = [("", 0)]
     before = ["", ""]
     for piece in _PIECE.finditer(tree):

@@ -41,7 +41,7 @@ class Embedding:
         """From a file's vectors, which come with no text steps."""
         return cls("pretrained", pretokenized=True).adopt(vectors)
 
-    def fit(self, texts: Texts, embedding: "Embedding | None" = None) -> Self:
+    def fit(self, texts: Texts, embedding: Embedding | None = None) -> Self:
         """`embedding` is what the model `pretrained` takes its vectors from."""
         text = Text.of(tokenize(texts, self.steps), self.counting)
         pairs = partial(Cooccurrences.of, text, self.counting.window)

@@ -48,7 +48,7 @@ class Scores:
     metrics: Mapping[str, Metric]
 
     @classmethod
-    def of_items(cls, tallies: Array, right: Array | None, metrics: Mapping[str, Metric]) -> "Scores":
+    def of_items(cls, tallies: Array, right: Array | None, metrics: Mapping[str, Metric]) -> Scores:
         """From a row of tallies for each item."""
         from scipy.sparse import csr_array
 

@@ -58,7 +58,7 @@ def bracket_tallies(gold: str, predicted: str, parsed: bool) -> list[int]:
     """A sentence with no parse has no brackets, which lowers recall."""
     tags = brackets(gold).tags
     wanted, found = scored_spans(gold, tags), scored_spans(predicted, tags) if parsed else Counter()
-    tagged = sum(map(str.__eq__, tags, brackets(predicted).tags))
+    tagged = sum(map(str.__eq__, tags, brackets(predicted).tags, strict=True))
     return [(wanted & found).total(), wanted.total(), found.total(), tagged, len(tags), parsed, 1]
 
 

@@ -40,7 +40,7 @@ class Sample(NamedTuple):
     @classmethod
     def of(
         cls, ngrams: Ngrams, rows: Array, counting: Counting, units: Array, seed: int, dev: Array = NO_ROWS
-    ) -> "Sample":
+    ) -> Sample:
         left_out = np.delete(np.arange(len(units)), rows)
         counts, size = ngrams.without(left_out, ngrams.counts), len(ngrams.vocabulary)
         words = counts[1 : 1 + size].copy()

@@ -83,7 +83,7 @@ class Trie:
     words: Array  # int32, the last word of each node
 
     @classmethod
-    def of_words(cls, size: int) -> "Trie":
+    def of_words(cls, size: int) -> Trie:
         return cls(
             np.array([0, 1, 1 + size]), np.array([1, 1 + size], np.int32), np.arange(-1, size, dtype=np.int32)
         )
@@ -92,7 +92,7 @@ class Trie:
     def order(self) -> int:
         return len(self.levels) - 2
 
-    def grown(self, keys: Array) -> "Trie":
+    def grown(self, keys: Array) -> Trie:
         """With one more order, from its distinct `context << 32 | word` keys in ascending order."""
         first, stop = self.levels[-2:]
         sizes = np.bincount((keys >> 32) - first, minlength=stop - first)
@@ -103,7 +103,7 @@ class Trie:
             np.concatenate([self.words, keys.astype(np.int32)]),
         )
 
-    def cut(self, order: int) -> "Trie":
+    def cut(self, order: int) -> Trie:
         return Trie(
             self.levels[: order + 2],
             self.starts[: self.levels[order] + 1],

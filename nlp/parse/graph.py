@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -68,7 +68,7 @@ def _put(values: Array, place: int, atoms: Array, word: int) -> None:
 
 @step
 def _features(
-    rows: Array, values: Array, tally: Array, atoms: Array, head: int, word: int, scorer: _Scorer
+    rows: Array, values: Array, tally: Array, atoms: Array, head: Any, word: int, scorer: _Scorer
 ) -> int:
     """Fill `rows` for one arc, and say how many there are. `tally` is all zeros before and after."""
     for place, at in enumerate(
@@ -136,7 +136,7 @@ def _parse(text: Text, scorer: _Scorer) -> Array:
             own = _best_tree(atoms, scorer, heads[:0], np.float64(0))
             for i in range(len(own)):
                 heads[start - offsets[0] + i] = own[i] + before if own[i] else root
-            root = root or 1 + np.argmin(own)
+            root = root or 1 + int(np.argmin(own))
     return heads
 
 

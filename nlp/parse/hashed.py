@@ -89,11 +89,11 @@ class Table(NamedTuple):
     shift: np.uint64
 
     @classmethod
-    def empty(cls, bits: int, columns: int) -> "Table":
+    def empty(cls, bits: int, columns: int) -> Table:
         return cls(np.zeros((1 << bits, columns), np.float32), np.uint64(64 - bits))
 
     @classmethod
-    def unpacked(cls, arrays: dict[str, Array], columns: int) -> "Table":
+    def unpacked(cls, arrays: dict[str, Array], columns: int) -> Table:
         if not 8 <= (bits := int(arrays["bits"])) <= 26:
             raise ValueError("its table has an impossible size")
         table = cls.empty(bits, columns)
@@ -105,7 +105,7 @@ class Table(NamedTuple):
         values = self.weights.ravel()[filled].astype(np.float16)
         return {"bits": np.array(64 - int(self.shift)), "filled": np.packbits(filled), "values": values}
 
-    def average(self, lagged: Array, clock: int) -> "Table":
+    def average(self, lagged: Array, clock: int) -> Table:
         """End training. The weights are rounded as saving rounds them."""
         weights = self.weights
         weights -= lagged / np.float32(clock)

@@ -6,7 +6,7 @@ An item is a word with a summary of its dependents. Item 0 ends every list.
 
 import numpy as np
 
-from baseliner.nlp.kernel import Array, kernel, step
+from baseliner.nlp.kernel import Array, Whole, kernel, step
 
 SHIFT, LEFT, RIGHT, SWAP, DONE = range(5)
 AT, NEXT, LEFT1, LEFT2, RIGHT1, RIGHT2, LEFTS, RIGHTS, LEFT_TAGS, RIGHT_TAGS = range(10)
@@ -33,7 +33,7 @@ def allows(items: Array, stack: int, buffer: int, move: int, swaps_left: int) ->
 
 
 @step
-def _link(items: Array, new: int, old: int, following: int) -> int:
+def _link(items: Array, new: int, old: Whole, following: Whole) -> int:
     for field in range(FIELDS):
         items[new, field] = items[old, field]
     items[new, NEXT] = following
@@ -41,7 +41,9 @@ def _link(items: Array, new: int, old: int, following: int) -> int:
 
 
 @step
-def make(items: Array, free: int, stack: int, buffer: int, move: int, codes: Array) -> tuple[int, int]:
+def make(
+    items: Array, free: int, stack: Whole, buffer: Whole, move: int, codes: Array
+) -> tuple[Whole, Whole]:
     """The stack and buffer after `move`. It may use the items `free` and `free + 1`."""
     below = np.int64(items[stack, NEXT])
     if move == DONE:

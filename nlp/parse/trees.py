@@ -1,5 +1,7 @@
 """The best tree with one root, from scores[head, dependent] in which word 0 is the root."""
 
+from typing import Any
+
 import numpy as np
 
 from baseliner.nlp.kernel import Array, kernel, step
@@ -34,19 +36,17 @@ def eisner(scores: Array) -> Array:
                 first = i + 1 if head == i else i
                 whole, via = _best_split(chart[_ARC, head], ending[end], first, first + width - 1, 0)
                 chart[_WHOLE, head, end], ending[end, head], splits[_WHOLE, head, end] = whole, whole, via
-    heads, root = (
-        np.zeros(n, np.int32),
-        1 + np.argmax(chart[_WHOLE, 1:, 1] + chart[_WHOLE, 1:, n] + scores[0, 1:]),
-    )
-    spans = [(np.int64(_WHOLE), root, np.int64(1)), (np.int64(_WHOLE), root, n)]
+    heads = np.zeros(n, np.int32)
+    root = 1 + np.argmax(chart[_WHOLE, 1:, 1] + chart[_WHOLE, 1:, n] + scores[0, 1:])
+    spans: list[Any] = [(np.int64(_WHOLE), root, np.int64(1)), (np.int64(_WHOLE), root, n)]
     while spans:
         kind, head, end = spans.pop()
-        split = np.int64(splits[kind, head, end])
+        cut = np.int64(splits[kind, head, end])
         if kind == _ARC:
             heads[end - 1] = head
-            spans.extend([(_WHOLE, min(head, end), split), (_WHOLE, max(head, end), split + 1)])
+            spans.extend([(_WHOLE, min(head, end), cut), (_WHOLE, max(head, end), cut + 1)])
         elif head != end:
-            spans.extend([(_ARC, head, split), (_WHOLE, split, end)])
+            spans.extend([(_ARC, head, cut), (_WHOLE, cut, end)])
     return heads
 
 

@@ -27,7 +27,7 @@ class Found(NamedTuple):
     def nothing(cls, queries: int, k: int) -> Self:
         return cls(np.full((queries, k), -1, np.int64), np.full((queries, k), -np.inf, np.float32))
 
-    def first(self, k: int) -> "Found":
+    def first(self, k: int) -> Found:
         """The first k that are not -1."""
         order = np.argsort(self.rows < 0, axis=1, kind="stable")[:, :k]
         return Found(*(np.take_along_axis(own, order, axis=1) for own in self))
@@ -107,7 +107,7 @@ class Points:
         """Rows x planes: the side of each plane, and how far."""
         raise NotImplementedError
 
-    def take(self, rows: Array) -> "Points":
+    def take(self, rows: Array) -> Points:
         raise NotImplementedError
 
     def nearest(self, queries: Self, k: int) -> Found:
@@ -151,7 +151,7 @@ class Dense(Points):
         _project(projections, self.matrix, planes[:-1], first, stop)
         return projections
 
-    def take(self, rows: Array) -> "Dense":
+    def take(self, rows: Array) -> Dense:
         return Dense(self.matrix[rows, : self.width])
 
 
@@ -227,5 +227,5 @@ class Sparse(Points):
         _project_sparse(projections, self.rows, planes, first)
         return projections
 
-    def take(self, rows: Array) -> "Sparse":
+    def take(self, rows: Array) -> Sparse:
         return Sparse(Rows.of_scipy(self.rows.to_scipy(self.width)[rows]), self.width)

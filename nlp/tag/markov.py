@@ -27,7 +27,7 @@ def smoothed(counts: Any, epsilon: float = 0) -> Array:
 def _distributions(name: str, values: Any, dimensions: int, states: int | None) -> Array:
     try:
         rows = np.array(values, np.float64)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(f"The {name} must be numbers, in rows of equal length.") from None
     if rows.ndim != dimensions or not rows.size or len(rows) != (states or len(rows)):
         raise InputError(f"The {name} have the shape {rows.shape}, which does not give each state one entry.")

@@ -4,7 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from baseliner.nlp.tag.spelling import spelling
 from baseliner.nlp.text.tokens import Tokens
 from baseliner.nlp.threads import spread
 
-T = TypeVar("T")
 MOST_TAGS = 2000
 
 
@@ -29,10 +28,10 @@ class Sentences:
         self._derived: dict[Any, Any] = {}
         self._lock = threading.Lock()
 
-    def take(self, rows: Array) -> "Sentences":
+    def take(self, rows: Array) -> Sentences:
         return Sentences(self.tokens.take(rows), list(self.extras[:, spread(self.offsets, rows)[0]]))
 
-    def derived(self, make: Callable[["Sentences"], T]) -> T:
+    def derived[T](self, make: Callable[[Sentences], T]) -> T:
         with self._lock:
             if make not in self._derived:
                 self._derived[make] = make(self)
@@ -51,7 +50,7 @@ class Sample(NamedTuple):
     seed: int
 
     @classmethod
-    def of(cls, sentences: Sentences, rows: Array, tags: Array, names: Sequence[str], seed: int) -> "Sample":
+    def of(cls, sentences: Sentences, rows: Array, tags: Array, names: Sequence[str], seed: int) -> Sample:
         """From the tags of all the sentences. Only those that occur in `rows` are kept."""
         positions, offsets = spread(sentences.offsets, rows)
         seen = np.bincount(tags[positions], minlength=len(names)) > 0

@@ -27,7 +27,7 @@ class Axis:
     step: float
 
     @classmethod
-    def over(cls, values: Sequence[float]) -> "Axis":
+    def over(cls, values: Sequence[float]) -> Axis:
         least, most = min(values), max(values)
         wanted = max((most - least) / 4, 0.002 * max(abs(most), 1))
         step = next(

@@ -36,7 +36,9 @@ FORMS = {
     "2003.txt": "-DOCSTART- -X- O\n\n" + conll(TOKENS, BLANKS, IOB1, separator=" "),
     "five.iob2": "# text = a\n" + conll(NUMBERS, TOKENS, TAGS, BLANKS, BLANKS),
     "tree.conllu": conll(NUMBERS, TOKENS, BLANKS, TAGS, *[BLANKS] * 6),
-    "slashed.txt": "\n".join(" ".join(map("{}/{}".format, *own)) for own in zip(TOKENS, TAGS, strict=True)),
+    "slashed.txt": "\n".join(
+        " ".join(map("{}/{}".format, *own, strict=True)) for own in zip(TOKENS, TAGS, strict=True)
+    ),
     "lists.jsonl": "\n".join(json.dumps({"tokens": a, "tags": b}) for a, b in zip(TOKENS, TAGS, strict=True)),
     "lists.parquet": frame_to_parquet({"id": [1, 2, 3], "words": TOKENS, "labels": TAGS}),
     "numbered.parquet": frame_to_parquet(

@@ -99,7 +99,7 @@ def test_logistic_regression(classes, solver):
     from sklearn.preprocessing import FunctionTransformer
 
     bias = FunctionTransformer(lambda x: hstack([x, np.full((x.shape[0], 1), BIAS_FEATURE)]).tocsr())
-    peer = make_pipeline(bias, LogisticRegression(C=5, fit_intercept=False, tol=1e-8, max_iter=1000))
+    peer = make_pipeline(bias, LogisticRegression(alpha=1 / 5, fit_intercept=False, tol=1e-8, max_iter=1000))
     ours, peer, new, x = both(classes, log_tfidf(), peer, "logreg", c=5, solver=solver, tolerance=1e-4)
     assert ours.predict_proba(new) == pytest.approx(peer.predict_proba(x), abs=3e-3)
 

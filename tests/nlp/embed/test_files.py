@@ -3,7 +3,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 import baseliner
 from baseliner.nlp.embed.vectors import Vectors
@@ -14,15 +13,20 @@ MATRIX = np.random.default_rng(0).normal(size=(6, 5)).astype("f4")
 TEXT = "2 3\nking 0.5 -1 2e-1\nqueen 1 0 .25\n"
 
 
+@pytest.fixture
+def keyed_vectors():
+    return pytest.importorskip("gensim.models", reason="gensim is installed by .ci/gensim").KeyedVectors
+
+
 def embedding(words=WORDS):
     return baseliner.Embedding.of(Vectors(as_strings(words), MATRIX[: len(words)]))
 
 
 @pytest.mark.parametrize("name", ["v.vec", "v.bin", "v.bin.gz", "glove.txt"])
-def test_gensim_reads_ours_and_we_read_gensims(name):
+def test_gensim_reads_ours_and_we_read_gensims(name, keyed_vectors):
     binary, bare = ".bin" in name, "glove" in name
     embedding().save_vectors(name, "glove" if bare else None)
-    theirs = KeyedVectors.load_word2vec_format(name, binary=binary, no_header=bare)
+    theirs = keyed_vectors.load_word2vec_format(name, binary=binary, no_header=bare)
     theirs.save_word2vec_format(f"their-{name}", binary=binary, write_header=not bare)
     for ours in map(baseliner.load, (name, f"their-{name}")):
         assert theirs.index_to_key == ours.words == WORDS
@@ -70,8 +74,8 @@ def test_a_bad_file_is_refused(content, message):
         baseliner.load("v.txt")
 
 
-def test_neighbours_and_analogies_equal_gensims():
-    theirs = KeyedVectors(5)
+def test_neighbours_and_analogies_equal_gensims(keyed_vectors):
+    theirs = keyed_vectors(5)
     theirs.add_vectors(WORDS, MATRIX)
     assert embedding().similar("the") == pytest.approx(dict(theirs.most_similar("the")), abs=1e-5)
     expected = theirs.most_similar(positive=["好", ","], negative=["the"], topn=3)
