@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from functools import partial
 
 from baseliner.data.readers.table import Table
 from baseliner.nlp.errors import InputError
@@ -35,8 +36,9 @@ def _sample(table: Table, column: int) -> list[str]:
     return [cell for cell in cells[:: len(cells) // _SAMPLE + 1].to_pylist() if cell.strip()]
 
 
-def _reads_like_text(cells: list[str]) -> bool:
+def reads_like_text(table: Table, column: int) -> bool:
     """Mostly distinct, and mostly of several words, or in a script that may have no spaces."""
+    cells = _sample(table, column)
     wordy = sum(any(map(str.isalpha, cell)) and (" " in cell.strip() or not cell.isascii()) for cell in cells)
     return 2 * wordy > len(cells) and (
         2 * len(set(cells)) > len(cells) or sum(map(len, cells)) > 30 * len(cells)
@@ -71,7 +73,7 @@ def _choose(
     cause = f"it could be any of {listed}" if found else f"the columns are {listed}"
     raise InputError(
         f"Cannot tell which column of {table.source} holds the {names[0]}: {cause}. Name it with {option}."
-        + " For text without labels, give a job such as --job lm." * (option == "--label")
+        + " For text without labels, give a job such as --job lm." * (names == LABEL_NAMES)
     )
 
 
@@ -91,9 +93,16 @@ def text_column(table: Table, name: str | None, taken: Collection[int] = ()) -> 
         "--text",
         TEXT_NAMES,
         taken,
-        lambda column: _reads_like_text(_sample(table, column)),
+        partial(reads_like_text, table),
         all_that_is_left,
     )
+
+
+def label_column(table: Table, taken: Collection[int], names: tuple[str, ...] = LABEL_NAMES) -> int:
+    def fits(column: int) -> bool:
+        return len(table.names) == 2 or _reads_like_labels(_sample(table, column))
+
+    return _choose(table, "--label", names, taken, fits)
 
 
 def text_and_label(
@@ -102,11 +111,7 @@ def text_and_label(
     """`taken` columns have another job, and are not considered."""
     given = [table.find(label, "--label")] if label else []
     texts = text_column(table, text, [*taken, *given])
-
-    def fits(column: int) -> bool:
-        return len(table.names) == 2 or _reads_like_labels(_sample(table, column))
-
-    labels = given[0] if given else _choose(table, "--label", LABEL_NAMES, [*taken, texts], fits)
+    labels = given[0] if given else label_column(table, [*taken, texts])
     if texts == labels:
         raise InputError(f"--text and --label both name the column '{table.names[texts]}' of {table.source}.")
     return texts, labels

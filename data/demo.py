@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from baseliner.nlp.errors import InputError
+from baseliner.nlp.neural_settings import installed
 
 _FEWEST_WORDS = 10  # shorter paragraphs are headings, greetings and signatures
 
@@ -75,3 +76,14 @@ def translate() -> tuple[pa.Table, dict[str, Any]]:
     source, target = (b"".join(written(half.vectors_, "word2vec-binary")) for half in halves)
     pairs = pa.table({"source": halves[0].words[:2000], "target": halves[0].words[:2000]})
     return pairs, {"name": "two-halves", "source": source, "target": target}
+
+
+def match() -> tuple[pa.Table, dict[str, Any]]:
+    """Are two paragraphs from the same address? `pretrained` is left out, since it needs a download."""
+    rows = [
+        {"text": paragraph, "address": f"{address.year} #{number}"}
+        for number, address in enumerate(_addresses().itertuples(), 1)
+        for paragraph in [own for own in address.text.split("\n\n") if len(own.split()) >= _FEWEST_WORDS][::8]
+    ]
+    models = "tfidf,siamese" if installed() else "tfidf"
+    return pa.Table.from_pylist(rows), {"name": "state-of-the-union", "label": "address", "models": models}

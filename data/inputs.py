@@ -81,3 +81,27 @@ def to_parse(request: Request, model: Any) -> Any:
             offsets = found["tokens"].combine_chunks().offsets
             found = found.append_column("tags", pa.LargeListArray.from_arrays(offsets, tags))
     return found.to_pylist()
+
+
+def pairs(request: Request, model: Any) -> Any:
+    """A table's two columns of texts, or else lines with a tab in each."""
+    from baseliner.data.pairs import PAIR_NAMES, two_texts
+
+    source, column, encoding, _ = request
+    if source.suffix not in TABLE_SUFFIXES:
+        lines = lines_of(decode(source.content(), source.name, encoding)[0])
+        for number, line in enumerate(lines, 1):
+            if line.strip() and line.count("\t") != 1:
+                raise InputError(
+                    f"{source.name}, line {number}: expected two texts with one tab between them."
+                )
+        return lines
+    first, _, second = (column or "").partition(",")
+    expected = {*(name for own in PAIR_NAMES for name in own), plain_name(first or "text")}
+    table = read_table(source, Layout(encoding=encoding), expected)
+    columns = two_texts(table, first, second) or [0, 1] * (len(table.names) == 2)
+    if not columns:
+        raise InputError(
+            f"Cannot tell which two columns of {source.name} to match: give --text FIRST,SECOND."
+        )
+    return list(zip(*(table.text(own).to_pylist() for own in columns), strict=True))

@@ -1,7 +1,8 @@
 """A corpus of labelled documents, from tables of any format."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -42,7 +43,17 @@ class Reading(Layout):
     """Join labels that differ only in case, spacing or a final full stop."""
 
 
-def _rows(table: Table, reading: Reading, test: bool, scored: bool) -> pa.Table:
+Columns = Callable[[Table, list[int]], tuple[pa.ChunkedArray, pa.Array]]
+"""From a table, and the columns that have another job, to its texts and its labels."""
+
+
+def one_text(table: Table, text: int, label: int) -> tuple[pa.ChunkedArray, pa.Array]:
+    if not table.files:
+        table.notes.append(f"text from '{table.names[text]}', labels from '{table.names[label]}'")
+    return table.trimmed(text), table.text(label)
+
+
+def _rows(table: Table, reading: Reading, columns: Columns, test: bool, scored: bool) -> pa.Table:
     """The wanted columns of one table. Answers are needed only for rows that can be scored."""
     size = len(table.places)
     if not size:
@@ -50,9 +61,7 @@ def _rows(table: Table, reading: Reading, test: bool, scored: bool) -> pa.Table:
     others = {f"given {name}": table.find(name, "--predictions") for name in reading.predictions if scored}
     if reading.group and not test:
         others["group"] = table.find(reading.group, "--group")
-    text, label = text_and_label(table, reading.text, reading.label, others.values())
-    if not table.files:
-        table.notes.append(f"text from '{table.names[text]}', labels from '{table.names[label]}'")
+    texts, labels = columns(table, list(others.values()))
     nothing = repeated("", size).cast(pa.large_string())
     optional = ["group", *(f"given {name}" for name in reading.predictions)]
     return pa.table(
@@ -63,28 +72,50 @@ def _rows(table: Table, reading: Reading, test: bool, scored: bool) -> pa.Table:
             "unit": repeated(table.unit, size),
             "place": np.asarray(table.places, np.int64),
             "test": np.full(size, test),
-            "text": table.trimmed(text),
-            "written": table.text(label),
+            "text": texts,
+            "written": labels,
             **{name: table.text(others[name]) if name in others else nothing for name in optional},
         }
     )
 
 
-def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading: Reading, out: Path) -> None:
-    """Write the corpus. Rows without a text or a label are dropped, and stay on record in `origin`."""
-    import pyarrow.compute as pc
-
+def read_rows(
+    sources: Sequence[Source],
+    tests: Sequence[Source],
+    reading: Reading,
+    columns: Columns,
+    names: Sequence[str] = (),
+) -> tuple[pa.Table, list[str]]:
+    """(all the rows, what was inferred about each file). `names` help to find the header."""
     named = [name for name in (reading.text, reading.label, reading.group, *reading.predictions) if name]
-    expected = {*TEXT_NAMES, *LABEL_NAMES, *(plain_name(name) for name in named if not name.isdecimal())}
+    expected = {
+        *names,
+        *TEXT_NAMES,
+        *LABEL_NAMES,
+        *(plain_name(name) for name in named if not name.isdecimal()),
+    }
     parts, notes = [], []
     for source, test in [*((source, False) for source in sources), *((source, True) for source in tests)]:
         for table in read_tables(source, reading, expected):
-            parts.append(_rows(table, reading, test, scored=test or not tests))
+            parts.append(_rows(table, reading, columns, test, scored=test or not tests))
             notes.append(f"{table.source}: {len(table.places):,} rows; {'; '.join(table.notes)}")
-    del table  # its cells are as large as the file
-    texts = pa.concat_tables(parts).select(["text"])
-    rows = pa.concat_tables(parts).drop(["text"]).unify_dictionaries().combine_chunks()
+    return pa.concat_tables(parts), notes
 
+
+def write_corpus(
+    read: tuple[pa.Table, list[str]],
+    reading: Reading,
+    out: Path,
+    finish: Callable[[dict[str, Any], list[str]], None],
+) -> None:
+    """Rows without a text or a label are dropped, and stay on record in `origin`.
+
+    `finish` sees the items' columns and the classes, and may change the columns or refuse them.
+    """
+    import pyarrow.compute as pc
+
+    texts, notes = read[0].select(["text"]), read[1]
+    rows = read[0].drop(["text"]).unify_dictionaries().combine_chunks()
     written, test = rows["written"].chunk(0), rows["test"].to_numpy()
     spellings = Spellings(written, reading.merge_labels)
     labels = spellings.mend(written)
@@ -93,11 +124,7 @@ def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading:
     kept = (length > 0) & (np.asarray(pc.binary_length(labels)) > 0)
     items = {"row": row_numbers(test)[kept], "test": test[kept], "label": labels.filter(kept)}
     items["stratum"], classes = sorted_codes(items["label"])
-    if len(classes) > MOST_CLASSES:
-        raise InputError(
-            f"{sources[0].name} has {len(classes):,} classes, which is over the limit of {MOST_CLASSES:,}. "
-            "Check that --label names the right column."
-        )
+    finish(items, classes)
     if reading.group:
         items["group"] = group_codes(rows["group"].chunk(0).filter(kept))
     given = {
@@ -112,3 +139,17 @@ def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading:
     pq.write_table(pa.table(given), out / GIVEN)
     pq.write_table(origin, out / ORIGIN)
     write_json(out / READING, notes)
+
+
+def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading: Reading, out: Path) -> None:
+    def columns(table: Table, taken: list[int]) -> tuple[pa.ChunkedArray, pa.Array]:
+        return one_text(table, *text_and_label(table, reading.text, reading.label, taken))
+
+    def limit(items: dict[str, Any], classes: list[str]) -> None:
+        if len(classes) > MOST_CLASSES:
+            raise InputError(
+                f"{sources[0].name} has {len(classes):,} classes, which is over the limit of "
+                f"{MOST_CLASSES:,}. Check that --label names the right column."
+            )
+
+    write_corpus(read_rows(sources, tests, reading, columns), reading, out, limit)

@@ -27,7 +27,7 @@ def _documents(corpus: Corpus, items: Array | list[int]) -> list[str]:
     ]
 
 
-def _row_suite(corpus: Corpus) -> Suite:
+def row_suite(corpus: Corpus) -> Suite:
     import pyarrow.compute as pc
 
     origin = corpus.origin
@@ -68,20 +68,41 @@ def _row_suite(corpus: Corpus) -> Suite:
     )
 
 
-def _class_suites(corpus: Corpus) -> Iterator[Suite]:
+def _class_sizes(corpus: Corpus) -> tuple[Array, list[str], Array]:
+    """(each item's class, the classes, their sizes in training)"""
     codes, labels = sorted_codes(corpus.items["label"])
-    sizes = np.bincount(codes[~numbers(corpus.items, "test")], minlength=len(labels))
-    trained = np.flatnonzero(sizes)
-    files = ", ".join(corpus.files[:3])
+    return codes, labels, np.bincount(codes[~numbers(corpus.items, "test")], minlength=len(labels))
+
+
+def class_suite(corpus: Corpus) -> Suite:
+    _, labels, sizes = _class_sizes(corpus)
     two = Check(
         "classes",
         "There are at least two classes",
-        f"Every training row of {files} has the label {labels[trained[0]]!r}: "
+        f"Every training row of {', '.join(corpus.files[:3])} has the label {labels[sizes.argmax()]!r}: "
         "one class leaves nothing to tell apart. Check --label.",
         "table_row_count_to_be_between",
         {"min_value": 2},
         fatal=True,
     )
+    return Suite({"size": sizes[sizes > 0]}, [two])
+
+
+def matching_suite(corpus: Corpus) -> Suite:
+    some = Check(
+        "matches",
+        "Some texts share a label",
+        "No two training texts share a label, so none match. Check --label.",
+        "column_max_to_be_between",
+        {"column": "size", "min_value": 2},
+        fatal=True,
+    )
+    return Suite({"size": _class_sizes(corpus)[2]}, [some])
+
+
+def _balance_suites(corpus: Corpus) -> Iterator[Suite]:
+    codes, labels, sizes = _class_sizes(corpus)
+    trained = np.flatnonzero(sizes)
     balanced = Check(
         "balance",
         "The classes are roughly balanced",
@@ -91,7 +112,7 @@ def _class_suites(corpus: Corpus) -> Iterator[Suite]:
         {"column": "ratio", "max_value": IMBALANCE},
     )
     typical = np.median(np.sort(sizes[trained])[:-1]) if len(trained) > 1 else 1
-    yield Suite({"ratio": (sizes[trained] / typical).round(1)}, [two, balanced])
+    yield Suite({"ratio": (sizes[trained] / typical).round(1)}, [balanced])
 
     yield rare_suite(corpus, labels, sizes, np.unique(codes, return_index=True)[1], "classes", "rows")
 
@@ -112,16 +133,17 @@ def _answer_suites(corpus: Corpus) -> Iterator[Suite]:
 
 
 def corpus_suites(corpus: Corpus) -> Iterator[Suite]:
-    yield _row_suite(corpus)
+    yield row_suite(corpus)
     yield from size_suites(corpus, ["row", "test", "stratum", "label"])
-    yield from _class_suites(corpus)
+    yield class_suite(corpus)
+    yield from _balance_suites(corpus)
     yield from _answer_suites(corpus)
 
 
-def token_suites(corpus: Corpus, tokens: Tokens, copies: Array) -> Iterator[Suite]:
+def token_suites(corpus: Corpus, lengths: Array, copies: Array) -> Iterator[Suite]:
     describe = partial(_documents, corpus)
-    yield from word_suites(corpus, tokens.lengths, "document", describe)
-    yield copy_suite(corpus, copies, numbers(corpus.items, "stratum"), describe)
+    yield from word_suites(corpus, lengths, "document", describe)
+    yield copy_suite(corpus, copies, sorted_codes(corpus.items["label"])[0], describe)
 
 
 def count_suites(corpus: Corpus, tokens: Tokens, counts: Counts, words_counted: bool) -> Iterator[Suite]:

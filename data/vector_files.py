@@ -9,7 +9,9 @@ import numpy as np
 
 from baseliner.data.readers.decode import decode, with_line_feeds
 from baseliner.data.source import Source
+from baseliner.nlp.embed.embedding import Embedding
 from baseliner.nlp.embed.files import is_binary, parse_binary, parse_text
+from baseliner.nlp.embed.given import WithVectors
 from baseliner.nlp.embed.vectors import Vectors
 from baseliner.nlp.errors import InputError
 
@@ -34,3 +36,10 @@ def attach_vectors(source: Source, path: Path) -> None:
 
 def attached_vectors(path: Path) -> Vectors | None:
     return Vectors.from_arrays(dict(np.load(path))) if path.exists() else None
+
+
+def starting_from[L](learner: L, vectors: Vectors | None) -> L:
+    """`learner` with `vectors`, if it takes any."""
+    if vectors and isinstance(learner, WithVectors):
+        return learner.model_copy(update={"embedding": Embedding.of(vectors)})
+    return learner

@@ -207,4 +207,5 @@ def main() -> None:
         )
         sys.exit(1)
     finally:
-        gc.freeze()  # nor is there any need to search them at exit
+        if "triton" not in sys.modules:  # it comes with PyTorch, and would list its own as leaks
+            gc.freeze()  # nor is there any need to search them at exit

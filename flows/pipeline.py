@@ -39,15 +39,19 @@ class Pipeline:
         counts = done(stages.count.submit(plan, tokens, wait_for=[tokens_ok]))
         counts_ok = done(stages.check_counts.submit(plan, corpus, tokens, counts))
         self.prepared = [corpus, tokens, counts]
+        encoded = {
+            name: done(stages.encode.submit(plan, name, corpus, tokens, wait_for=[counts_ok]))
+            for name in plan.frozen
+        }
         trained = [
-            stages.train_model.submit(plan, name, *self.prepared, wait_for=[counts_ok])
+            stages.train_model.submit(plan, name, *self.prepared, encoded.get(name), wait_for=[counts_ok])
             for name in plan.learners
         ]
         wait(trained)
         evaluated = done(stages.evaluate_models.submit(plan, corpus, [done(model) for model in trained]))
         checks = [corpus_ok, tokens_ok, counts_ok, done(stages.check_results.submit(plan, evaluated))]
         return stages.publish_run.submit(
-            plan, self.prepared, trained, evaluated, checks, self.started
+            plan, self.prepared, encoded, trained, evaluated, checks, self.started
         ).result()
 
     def counted_by(self, other: Plan) -> list[Stage]:
@@ -60,7 +64,7 @@ class Pipeline:
 def ingested(plan: Plan) -> Iterator[Pipeline]:
     with ExitStack() as stack:
         lease = stack.enter_context(plan.workspace.in_use())
-        stack.enter_context(relaying_progress(_FIXED_STAGES + len(plan.learners)))
+        stack.enter_context(relaying_progress(_FIXED_STAGES + len(plan.learners) + len(plan.frozen)))
         stack.callback(shared.release)
         if plan.dask:
             try:

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from baseliner.flows.settings import DEMO, Settings
+from baseliner.nlp.encoders import version_of
 from baseliner.nlp.errors import InputError, unknown
+from baseliner.nlp.neural_settings import encoder_of, needs_torch, require
 from baseliner.nlp.options import distribute
 from baseliner.nlp.threads import thread_count
 from baseliner.tasks.job import Job
@@ -55,7 +57,10 @@ def _job_values(settings: Settings, job: Job) -> dict[str, Any]:
             values = {f"{key}.{inner}": own for inner, own in value.items()} | values
         elif key not in Policy.model_fields:
             values[key] = str(value) if key in job.file_settings else value
-    return values
+    folders = {
+        key: Path(str(own)).expanduser() for key, own in values.items() if key.endswith("encoder") and own
+    }
+    return values | {key: str(own.absolute()) for key, own in folders.items() if own.is_dir()}
 
 
 def policy_of(settings: Settings) -> Policy:
@@ -90,6 +95,11 @@ def make_plan(settings: Settings) -> Plan:
     elsewhere = (*Settings.model_fields, *Policy.model_fields, *job.file_settings, *job.attachments)
     groups = distribute(values, {**stages, **job.learners}, elsewhere)
     learners = {name: own for model in models for name, own in job.variants(model, groups[model]).items()}
+    for name, learner in learners.items():
+        if needs_torch(learner):
+            require(f"The model '{name}'")
+        if source := encoder_of(learner):
+            version_of(source)
     if clashes := set(getattr(groups["reading"], "predictions", ())) & set(models):
         raise InputError(f"The column '{min(clashes)}' has the name of a model in this run: rename it.")
     thread_count()

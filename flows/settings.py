@@ -138,4 +138,7 @@ def _read_experiment(path: Path) -> dict[str, Any]:
         return str(path.parent / Path(value).expanduser()) if is_path else value
 
     paths = [key for key in values if key in _PATHS or key.endswith("_file")]
+    paths += ["encoder"] * (
+        path.parent / str(values.get("encoder"))
+    ).is_dir()  # or else it is a name on the hub
     return {"name": path.stem, **values, **{key: beside(values[key]) for key in paths}}

@@ -3,8 +3,10 @@
 import os
 import tempfile
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -20,6 +22,7 @@ Real = float | np.floating[Any]
 # Sums may be reordered, which lets them vectorise; infinities and NaN keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 _LOCK = threading.RLock()
+_compiling = [0.0]
 
 
 class Kernel:
@@ -44,6 +47,7 @@ class Kernel:
             if self._dispatcher is None:
                 import numba
 
+                _watch_compiler()
                 # Counting references to its arguments costs more than a step does.
                 inlining: dict[str, Any] = {"forceinline": self.inline, "_nrt": not self.inline}
                 compiler = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **inlining)
@@ -67,6 +71,30 @@ class Kernel:
                 elif isinstance(value, Kernel) and all(value.function.__globals__ is not m for m in modules):
                     modules.append(value.function.__globals__)
         return platformdirs.user_cache_path("baseliner") / "kernels" / digest.hexdigest()
+
+
+@cache
+def _watch_compiler() -> None:
+    from numba.core import event
+
+    class Watch(event.Listener):
+        """The lock is re-entrant, and other threads may be waiting for it."""
+
+        depth, since = 0, 0.0
+
+        def on_start(self, event: Any) -> None:
+            self.depth, self.since = self.depth + 1, self.since if self.depth else time.perf_counter()
+
+        def on_end(self, event: Any) -> None:
+            self.depth -= 1
+            _compiling[0] += 0 if self.depth else time.perf_counter() - self.since
+
+    event.register("numba:compiler_lock", Watch())
+
+
+def compiling_seconds() -> float:
+    """So far in this process, with the time spent on loading compiled kernels."""
+    return _compiling[0]
 
 
 class Intrinsic:

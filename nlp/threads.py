@@ -35,10 +35,19 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix=_THREAD_NAME)
 
 
+def _in_pool() -> bool:
+    return threading.current_thread().name.startswith(_THREAD_NAME)
+
+
+def threads_at_hand() -> int:
+    """How many threads the caller may use without crowding its neighbours in the pool."""
+    return 1 if _in_pool() else thread_count()
+
+
 def in_parallel[T, R](function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """`function` over `items`, in order. A call from inside the pool stays on its thread."""
     items = list(items)
-    if len(items) < 2 or threading.current_thread().name.startswith(_THREAD_NAME):
+    if len(items) < 2 or _in_pool():
         return [function(item) for item in items]
     return list(_pool(thread_count(), os.getpid()).map(function, items))
 

@@ -21,7 +21,9 @@ from baseliner.tasks.registry import Registry
 from baseliner.tasks.report.wording import markdown_text
 from baseliner.tasks.retrying import stage
 from baseliner.tasks.shared import shared
+from baseliner.tasks.stages import encoding
 from baseliner.tasks.store import Entry, digest
+from baseliner.tasks.train import Recipe
 
 Facts = Mapping[str, Any]
 """A version, as the registry lists it."""
@@ -115,6 +117,11 @@ def _describe(plan: Plan, corpus: Entry, run: Path, policy: Policy) -> dict[str,
     }
 
 
+def _recipe(name: str, plan: Plan, prepared: list[Entry]) -> Recipe:
+    encoded = [encoding(plan, name, *prepared[:2])] if name in plan.frozen else []
+    return plan.recipe(name, Folders(*(own.folder for own in (*prepared, *encoded))))
+
+
 @stage("challenge")
 def challenge(
     plan: Plan,
@@ -135,10 +142,10 @@ def challenge(
         decision = Decision(PROMOTED, "There was no champion yet.")
     else:
         old = registry.read()["versions"][champion - 1]
-        recipe = former and former[0].recipe(old["model"], Folders(*(own.folder for own in former[1])))
+        recipe = former and _recipe(old["model"], *former)
         decision = promotion.decide(
             Contender(old, registry.model(champion), recipe or None),
-            Contender(facts, saved, plan.recipe(facts["model"], folders)),
+            Contender(facts, saved, _recipe(facts["model"], plan, prepared)),
             today,
             policy,
         )

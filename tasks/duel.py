@@ -11,14 +11,14 @@ import pyarrow as pa
 
 from baseliner.data.corpus import Corpus, numbers
 from baseliner.nlp.evaluate.comparison import compare
-from baseliner.nlp.evaluate.folds import Fold, k_fold
+from baseliner.nlp.evaluate.folds import Fold, k_fold, touched
 from baseliner.nlp.kernel import Array
 from baseliner.tasks.job import Folders
 from baseliner.tasks.jobs import load_model, part_of
 from baseliner.tasks.progress import counting_to
 from baseliner.tasks.scatter import scatter
 from baseliner.tasks.shared import shared
-from baseliner.tasks.splitting import read_copies, read_units
+from baseliner.tasks.splitting import read_copies, read_texts, read_units
 from baseliner.tasks.train import Recipe
 
 SIDES = ("champion", "challenger")
@@ -30,8 +30,7 @@ Side = Path | Recipe
 
 def unseen(folders: Folders, seen: Array) -> Array:
     """The items that are not in the mask `seen`, nor copies of one that is."""
-    copies = shared(read_copies, folders.tokens)
-    return np.flatnonzero(~np.isin(copies, copies[seen]))
+    return np.flatnonzero(~touched(shared(read_texts, folders.tokens), seen))
 
 
 def folds_over(new: Array, folders: Folders, seed: int) -> list[Fold]:
@@ -39,7 +38,9 @@ def folds_over(new: Array, folders: Folders, seed: int) -> list[Fold]:
     copies, units = shared(read_copies, folders.tokens), shared(read_units, folders.corpus, folders.tokens)
     units = units[new] if len(np.unique(units[new])) >= _FOLDS else copies[new]
     strata = numbers(shared(Corpus, folders.corpus).items, "stratum")[new]
-    parts = k_fold(units, copies[new], strata, min(_FOLDS, len(np.unique(units))), seed)
+    parts = k_fold(
+        units, shared(read_texts, folders.tokens)[new], strata, min(_FOLDS, len(np.unique(units))), seed
+    )
     old = np.setdiff1d(np.arange(len(copies)), new)
     return [Fold(np.union1d(old, new[part.train]), new[part.test]) for part in parts]
 

@@ -5,19 +5,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baseliner.data.checks import Suite
 from baseliner.data.corpus import TEXTS, Corpus
 from baseliner.data.source import Source
+from baseliner.nlp.encoders import Encoder
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.evaluate.scores import Scores
+from baseliner.nlp.kernel import Array
 from baseliner.nlp.options import Options
 from baseliner.nlp.text.tokens import Tokens
 
 COPIES = "copies.parquet"
-"""Preprocessing writes this beside its own files: a column `copy`, equal for duplicate items."""
+"""Preprocessing writes this beside its own files: a column `copy`, equal for duplicate items.
+
+Items of two texts add `left` and `right`, equal for duplicate texts, and the `unit` that no split may cut.
+"""
+ENCODED = "encoded.npy"
 
 
 class Folders(NamedTuple):
@@ -26,6 +33,11 @@ class Folders(NamedTuple):
     corpus: Path
     tokens: Path
     counts: Path
+    encoded: Path | None = None  # for a model on a frozen encoder
+
+
+def read_encoded(folders: Folders) -> Array | None:
+    return np.load(folders.encoded / ENCODED, mmap_mode="r") if folders.encoded else None
 
 
 class Fitted(Protocol):
@@ -116,6 +128,8 @@ class Job:
 
     ingest: Callable[[Sequence[Source], Sequence[Source], Any, Path], None]
     preprocess: Callable[[Corpus, Any, Path], None]
+    encode: Callable[[Encoder, Corpus, Path], Array] | None = None
+    """A frozen encoder's vectors for the corpus and its tokens folder, which all folds share."""
     count: Callable[[Path, Any, Any, Path], None]
     """(tokens folder, preprocessing options, counting options, output folder)"""
     corpus_suites: Callable[[Corpus], Iterable[Suite]]

@@ -75,6 +75,12 @@ JOBS = {
         "baseliner.nlp.translate.translator:Translator",
         "baseliner.data.demo:translate",
     ),
+    "match": Listing(
+        "baseliner.tasks.match.job:JOB",
+        "baseliner.nlp.match.matcher:Matcher",
+        "baseliner.data.demo:match",
+        "baseliner.data.inputs:pairs",
+    ),
 }
 DEFAULT_JOB = "classify"
 

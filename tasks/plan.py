@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from baseliner.nlp.neural_settings import encoder_of
 from baseliner.nlp.options import Options
 from baseliner.tasks.job import Folders, Job
 from baseliner.tasks.jobs import part_of
@@ -68,6 +69,11 @@ class Plan:
     @property
     def job(self) -> Job:
         return part_of(self.job_name, "job")
+
+    @property
+    def frozen(self) -> list[str]:
+        """The models for which the corpus is encoded first."""
+        return [name for name, learner in self.learners.items() if self.job.encode and encoder_of(learner)]
 
     def resolved(self) -> dict[str, dict[str, Any]]:
         """Every setting of each stage and model, as JSON would hold it."""

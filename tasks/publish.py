@@ -9,7 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from baseliner.nlp.encoders import version_of
 from baseliner.nlp.errors import InputError
+from baseliner.nlp.neural_settings import encoder_of, needs_torch
 from baseliner.nlp.saved import read_json, replacing, write_json
 from baseliner.nlp.threads import thread_count
 from baseliner.tasks.fingerprint import library_version
@@ -54,11 +56,17 @@ def _legible(path: Path) -> str:
     return str(path).encode(errors="replace").decode()
 
 
-def versions() -> dict[str, str | None]:
-    return {"python": platform.python_version(), **{name: library_version(name) for name in _LIBRARIES}}
+def versions(plan: Plan) -> dict[str, str | None]:
+    names = [*_LIBRARIES, *["torch", "transformers"] * any(map(needs_torch, plan.learners.values()))]
+    source = next(filter(None, map(encoder_of, plan.learners.values())), None)
+    return {
+        "python": platform.python_version(),
+        **{name: library_version(name) for name in names},
+        **({"encoder": version_of(source)[:12]} if source else {}),
+    }
 
 
-def manifest(plan: Plan, stages: Sequence[Entry], findings: list[Any], started: float) -> dict[str, Any]:
+def manifest(plan: Plan, stages: Sequence[Entry], about: Mapping[str, Any], started: float) -> dict[str, Any]:
     """The first of `stages` is the corpus."""
     store = plan.workspace.store.root
     tables = [
@@ -81,7 +89,7 @@ def manifest(plan: Plan, stages: Sequence[Entry], findings: list[Any], started: 
         "splitting": {key: own for key, own in plan.splitting._asdict().items() if key != "seed"},
         "folder": _legible(plan.folder),
         "workspace": _legible(plan.workspace.home),
-        "versions": versions(),
+        "versions": about["versions"],
         "machine": {
             "platform": platform.platform(),
             "processor": platform.machine(),
@@ -90,10 +98,9 @@ def manifest(plan: Plan, stages: Sequence[Entry], findings: list[Any], started: 
         "started": timestamp(started),
         "seconds": round(time.time() - started, 3),
         "stages": [{"name": s.name, "cached": s.cached, "seconds": round(s.seconds, 3)} for s in stages],
-        "fit_seconds": {
-            s.name.removeprefix("train "): s.facts["fit_seconds"] for s in stages if s.name[:6] == "train "
-        },
-        "checks": findings,
+        "costs": about["costs"],
+        "cheapest": about["cheapest"],
+        "checks": about["findings"],
     }
 
 

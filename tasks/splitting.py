@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.parquet as pq
 
 from baseliner.data.corpus import Corpus, numbers, read_parquet
 from baseliner.nlp.errors import InputError
@@ -26,6 +27,14 @@ def read_copies(tokens: Path) -> Array:
     return numbers(read_parquet(tokens / COPIES), "copy")
 
 
+def read_texts(tokens: Path) -> Array:
+    """Items x their texts, equal for duplicates. No text may be on both sides of a split."""
+    table = read_parquet(tokens / COPIES)
+    return np.column_stack(
+        [numbers(table, own) for own in (("left", "right") if "left" in table.column_names else ["copy"])]
+    )
+
+
 def group_column(corpus: Corpus) -> str | None:
     return next((name for name in ("group", "document") if name in corpus.items.column_names), None)
 
@@ -34,13 +43,17 @@ def read_units(corpus: Path, tokens: Path) -> Array:
     """What must stay on one side of any split: the user's groups, documents, or else sets of duplicates."""
     items, copies = shared(Corpus, corpus).items, shared(read_copies, tokens)
     if not (column := group_column(shared(Corpus, corpus))):
-        return copies
+        return (
+            numbers(read_parquet(tokens / COPIES), "unit")
+            if "unit" in pq.read_schema(tokens / COPIES).names
+            else copies
+        )
     groups = numbers(items, column)
     return np.where(groups >= 0, groups, groups.max() + 1 + copies)
 
 
 def make_folds(corpus: Path, tokens: Path, splitting: Splitting) -> list[Fold]:
-    items, copies = shared(Corpus, corpus).items, shared(read_copies, tokens)
+    items, copies = shared(Corpus, corpus).items, shared(read_texts, tokens)
     test, strata = numbers(items, "test"), numbers(items, "stratum")
     if test.any():
         return [Fold(np.flatnonzero(~test), np.flatnonzero(test))]

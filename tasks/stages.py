@@ -6,16 +6,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from prefect.states import Completed
 
 from baseliner.data.checks import Finding, Suite, stop_if_fatal
-from baseliner.data.corpus import GIVEN, ORIGIN, READING, Corpus
+from baseliner.data.corpus import GIVEN, ORIGIN, READING, TEXTS, Corpus
 from baseliner.data.source import Source
 from baseliner.nlp import spill
+from baseliner.nlp.encoders import encoder_named, version_of
+from baseliner.nlp.neural_settings import encoder_of
 from baseliner.nlp.saved import read_json
-from baseliner.tasks import artifacts, check, evaluate, publish, train
+from baseliner.tasks import artifacts, check, costs, evaluate, publish, train
 from baseliner.tasks.fingerprint import fingerprint
-from baseliner.tasks.job import Evidence, Folders
+from baseliner.tasks.job import ENCODED, Evidence, Folders
 from baseliner.tasks.plan import Kept, Plan
 from baseliner.tasks.progress import progress
 from baseliner.tasks.report import index, render
@@ -154,12 +157,44 @@ def check_counts(plan: Plan, corpus: Entry, tokens: Entry, counts: Entry) -> Any
     )
 
 
+def encoding(plan: Plan, name: str, corpus: Entry, tokens: Entry) -> Entry:
+    """The vectors that one of `plan.frozen` stands on."""
+    step, source = plan.job.encode, encoder_of(plan.learners[name])
+    assert step and source
+
+    def build(out: Path) -> Any:
+        encode = partial(step, encoder_named(source), _corpus(corpus), tokens.folder)
+        vectors, seconds = costs.timed(encode, False)
+        np.save(out / ENCODED, vectors)
+        return {"seconds_each": seconds / len(_corpus(corpus).items)}
+
+    inputs = [corpus.only(TEXTS), tokens]
+    return _fetch(plan, f"preprocess {name}", [step, encoder_named], inputs, version_of(source), build)
+
+
+@stage("preprocess", "preprocess {name}")
+def encode(plan: Plan, name: str, corpus: Entry, tokens: Entry) -> Any:
+    return _state(encoding(plan, name, corpus, tokens))
+
+
 @stage("train", "train {name}")
-def train_model(plan: Plan, name: str, corpus: Entry, tokens: Entry, counts: Entry) -> Any:
-    job, recipe = plan.job, plan.recipe(name, Folders(corpus.folder, tokens.folder, counts.folder))
+def train_model(
+    plan: Plan, name: str, corpus: Entry, tokens: Entry, counts: Entry, encoded: Entry | None
+) -> Any:
+    job, prepared = plan.job, [corpus, tokens, counts, *filter(None, [encoded])]
+    recipe, source = (
+        plan.recipe(name, Folders(*(own.folder for own in prepared))),
+        encoder_of(plan.learners[name]),
+    )
     code = [train.train, job.dataset, job.score]
-    inputs = [own.without(ORIGIN, READING, GIVEN, *job.ignores(name)) for own in (corpus, tokens, counts)]
-    settings = [recipe.options, plan.counting.model_dump(), job.curve, plan.splitting]
+    inputs = [own.without(ORIGIN, READING, GIVEN, *job.ignores(name)) for own in prepared]
+    settings = [
+        recipe.options,
+        plan.counting.model_dump(),
+        job.curve,
+        plan.splitting,
+        source and version_of(source),
+    ]
     return _state(_fetch(plan, f"train {name}", code, inputs, settings, partial(train.train, recipe)))
 
 
@@ -190,6 +225,7 @@ def check_results(plan: Plan, evaluated: Entry) -> Any:
 def publish_run(
     plan: Plan,
     prepared: list[Entry],
+    encoded: dict[str, Entry],
     trained: list[Entry],
     evaluated: Entry,
     checks: list[Entry],
@@ -201,16 +237,16 @@ def publish_run(
     ]
     folders, results = _folders(plan, trained), read_json(evaluated.folder / evaluate.RESULTS)
     models = {name: folder / train.MODEL for name, folder in folders.items()}
+    spent = {name: costs.costs_of(own, encoded.get(name)) for name, own in zip(folders, trained, strict=True)}
     about = {
         "name": plan.name,
         "item": plan.job.item,
         "command": plan.command,
         "inputs": corpus.facts,
         "reading": read_json(corpus.folder / READING),
-        "versions": publish.versions(),
-        "fit_seconds": {
-            name: entry.facts["fit_seconds"] for name, entry in zip(folders, trained, strict=True)
-        },
+        "versions": publish.versions(plan),
+        "costs": spent,
+        "cheapest": costs.cheapest(results, spent),
         "findings": findings,
     }
 
@@ -224,12 +260,24 @@ def publish_run(
         [*prepared, *trained, evaluated],
     )
     report = _fetch(plan, "publish", code, inputs, about, build)
-    stages = [corpus, checks[0], tokens, checks[1], counts, checks[2], *trained, evaluated, checks[3], report]
+    stages = [
+        corpus,
+        checks[0],
+        tokens,
+        checks[1],
+        counts,
+        checks[2],
+        *encoded.values(),
+        *trained,
+        evaluated,
+        checks[3],
+        report,
+    ]
     files = [evaluated.folder / name for name in evaluated.files]
     files += [report.folder / name for name in render.REPORTS]
     files.append(folders[next(name for name in results["models"] if name in folders)] / train.OUTCOMES)
     plan.workspace.remember(plan.out, index.summary(plan.name, results, started))
-    manifest = publish.manifest(plan, stages, findings, started)
+    manifest = publish.manifest(plan, stages, about, started)
     publish.write_run(plan.out, files, models, manifest, plan.workspace.home / "publish.lock")
     index.write_index(plan.workspace)
     artifacts.show_checks(plan.name, findings)

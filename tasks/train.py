@@ -1,6 +1,5 @@
 """The train stage: one model on every fold, on growing parts of the first, and on all the training data."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +15,7 @@ from baseliner.nlp.evaluate.folds import Fold, deal
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.options import Options
 from baseliner.nlp.saved import write_json
+from baseliner.tasks.costs import folder_bytes, timed
 from baseliner.tasks.job import Dataset, Folders, Job
 from baseliner.tasks.jobs import part_of
 from baseliner.tasks.progress import counting_to
@@ -24,6 +24,7 @@ from baseliner.tasks.shared import shared
 from baseliner.tasks.splitting import Splitting, make_folds, read_copies
 
 OUTCOMES, TRAINING, MODEL = "outcomes.parquet", "training.json", "model"
+_MANY_FOLDS = 5
 _CURVE_SHARES = (1, 1, 2, 4, 8)  # added up: 1/16, 1/8, 1/4 and 1/2 of the first fold's training items
 
 
@@ -62,6 +63,7 @@ class _Fit(NamedTuple):
     seconds: float
     outcomes: pa.Table | None = None
     curve: list[dict[str, Any]] | None = None
+    seconds_each: float = 0  # to predict a held-out item
 
 
 def _curve_folds(folders: Folders, splitting: Splitting) -> list[Fold]:
@@ -76,7 +78,12 @@ def _curve(recipe: Recipe, varied: str, model: Any, outcomes: pa.Table) -> list[
     """Up to the first fold's `model`: with less data and its tuned settings, or with a lower setting."""
     learner, first, dataset, score = recipe.learner, recipe.folds[0], recipe.dataset, recipe.job.score
     if varied == "items":
-        fixed, last = learner.model_copy(update=model.tuned), len(first.train)
+        settled = {
+            key: own
+            for key, own in model.tuned.items()
+            if key in type(learner).model_fields and key != "epochs"
+        }
+        fixed, last = learner.model_copy(update=settled), len(first.train)
         smaller = shared(_curve_folds, recipe.folders, recipe.splitting)
         trials = [(len(part.train), fixed, part) for part in smaller]
     else:
@@ -91,23 +98,23 @@ def _fit(recipe: Recipe, index: int | None, keep: Path | None) -> _Fit:
     """On fold `index`, or else on everything. The model is saved in `keep`."""
     job, dataset = recipe.job, recipe.dataset
     fold = Fold(recipe.training_items, np.arange(0)) if index is None else recipe.folds[index]
-    started = time.perf_counter()
-    model = dataset.fit(recipe.learner, fold)
-    fit = _Fit(model.tuned, time.perf_counter() - started)
+    few = index is not None and len(recipe.folds) < _MANY_FOLDS
+    model, seconds = timed(partial(dataset.fit, recipe.learner, fold), few)
+    fit = _Fit(model.tuned, seconds)
     if keep:
         dataset.save(model, recipe.name, recipe.options, keep)
     if index is None:
         return fit
-    outcomes = dataset.outcomes(model, fold)
+    outcomes, seconds = timed(partial(dataset.outcomes, model, fold), few)
     if job.scores_every_row:
         outcomes = outcomes.add_column(0, "item", [fold.test])
     outcomes = outcomes.add_column(1, "fold", [np.full(len(outcomes), index)])
     curve = _curve(recipe, job.curve, model, outcomes) if index == 0 and job.curve else None
-    return fit._replace(outcomes=outcomes, curve=curve)
+    return fit._replace(outcomes=outcomes, curve=curve, seconds_each=seconds / max(len(outcomes), 1))
 
 
 def train(recipe: Recipe, out: Path) -> dict[str, float]:
-    """Returns the mean seconds of one fit."""
+    """Returns what the model costs."""
     folds, size, stage = recipe.folds, len(recipe.training_items), f"train {recipe.name}"
     refit = len(folds[0].train) < size
     parts = {
@@ -122,4 +129,10 @@ def train(recipe: Recipe, out: Path) -> dict[str, float]:
     left_out = sum(size - len(fold.train) - len(fold.test) for fold in folds) if refit else 0
     tuned = [fit.tuned for fit in fits[: len(folds)]]
     write_json(out / TRAINING, {"curve": fits[0].curve, "tuned": tuned, "copies_left_out": left_out})
-    return {"fit_seconds": float(np.mean([fit.seconds for fit in fits]))}
+    timings = fits[: len(folds)]
+    return {
+        "fit_seconds": float(np.median([fit.seconds for fit in timings])),
+        "items": len(folds[0].train),
+        "seconds_each": min(fit.seconds_each for fit in timings),
+        "bytes": folder_bytes(out / MODEL),
+    }

@@ -3,8 +3,10 @@
 import csv
 import os
 import signal
+import string
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -193,3 +195,29 @@ def conllu(rows):
         + "\n"
         for own in rows
     )
+
+
+@cache
+def tiny_encoder():
+    """The folder of an untrained BERT that spells out ASCII words, and reads 30 pieces at a time."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder, letters = tempfile.mkdtemp(dir=os.environ["PREFECT_HOME"]), string.ascii_lowercase + string.digits
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{own}" for own in letters)]
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=32, **sizes)).save_pretrained(folder)
+    BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
+    return folder
+
+
+def paraphrases(classes=30, size=8, seed=0):
+    """(texts, labels): a class has three words of its own, which filler that all classes share drowns out."""
+    random = np.random.default_rng(seed)
+    owners = np.repeat(np.arange(classes), size)
+    words = [
+        [*(f"{k:02}w{i}" for i in random.permutation(3)[:2]), *(f"f{i}" for i in random.integers(80, size=8))]
+        for k in owners
+    ]
+    return [" ".join(own) for own in words], [f"class {k}" for k in owners]

@@ -11,12 +11,16 @@ from baseliner.nlp.classify.forest import Trees
 from baseliner.nlp.classify.learners import LEARNERS
 from baseliner.nlp.classify.lm import ClassModels
 from baseliner.nlp.classify.model import Learner, Linear, Model, SequenceModel, probabilities
+from baseliner.nlp.classify.nets import Net
+from baseliner.nlp.classify.pretrained import OnEncoder
 from baseliner.nlp.classify.sample import Sample
 from baseliner.nlp.classify.vectors import MeanVectors
 from baseliner.nlp.classify.weighting import Weighting
+from baseliner.nlp.encoders import encoder_named
 from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.kernel import Array, kernel
 from baseliner.nlp.keys import find, table_of
+from baseliner.nlp.neural_settings import encoder_of
 from baseliner.nlp.options import distribute
 from baseliner.nlp.saved import open_model, save_model
 from baseliner.nlp.sparse import Rows
@@ -27,7 +31,14 @@ from baseliner.nlp.text.terms import Features, in_terms_of
 from baseliner.nlp.text.tokens import tokenize
 from baseliner.nlp.threads import in_parallel, shards
 
-_KINDS: dict[str, Any] = {"linear": Linear, "trees": Trees, "n-grams": ClassModels, "vectors": MeanVectors}
+_KINDS: dict[str, Any] = {
+    "linear": Linear,
+    "trees": Trees,
+    "n-grams": ClassModels,
+    "vectors": MeanVectors,
+    "network": Net,
+    "encoder": OnEncoder,
+}
 _BATCH_BYTES = 1 << 23
 
 
@@ -87,7 +98,7 @@ class TextClassifier:
     def fit(self, texts: Texts, y: Any, groups: Any = None) -> Self:
         """Train. Tuning keeps each of `groups`, or else each set of duplicates, on one side of its split."""
         steps, features, learner = self._settings()
-        tokens = tokenize(texts, steps)
+        tokens = tokenize(texts := as_strings(texts), steps)
         labels = np.asarray(y)
         if labels.shape != (len(tokens),) or not len(tokens):
             raise InputError(f"Expected one label for each text, but got {labels.size} for {len(tokens)}.")
@@ -98,9 +109,9 @@ class TextClassifier:
         if len(units) != len(tokens):
             raise InputError(f"Expected one group for each text, but got {len(units)} for {len(tokens)}.")
         counts = count(tokens, features)
-        return self.adopt(
-            learner.fit(Sample(counts, codes, units, self.seed, tokens=tokens)), counts.keys, classes
-        )
+        encoded = encoder_named(name).texts(texts) if (name := encoder_of(learner)) else None
+        sample = Sample(counts, codes, units, self.seed, tokens=tokens, encoded=encoded)
+        return self.adopt(learner.fit(sample), counts.keys, classes)
 
     def adopt(self, model: Model | SequenceModel, keys: Array, labels: Array) -> Self:
         """Become `model`, which was fitted on columns `keys` with label codes that index `labels`."""
@@ -117,6 +128,8 @@ class TextClassifier:
         if not hasattr(self, "model_"):
             raise InputError("This classifier is not trained yet: call fit, or use baseliner.load.")
         model = self.model_
+        if isinstance(model, OnEncoder):
+            return finish(model.margins(as_strings(texts)))
         if isinstance(model, SequenceModel):
             return finish(model.margins(tokenize(texts, self._steps)))
         if self._table is None:

@@ -8,6 +8,8 @@ from baseliner.nlp.classify.majority import Majority
 from baseliner.nlp.classify.model import Learner
 from baseliner.nlp.classify.nb import NaiveBayes
 from baseliner.nlp.classify.nbsvm import NbSvm
+from baseliner.nlp.classify.nets import Lstm, MeanNet
+from baseliner.nlp.classify.pretrained import Pretrained
 from baseliner.nlp.classify.svm import Svm
 from baseliner.nlp.classify.vectors import OnVectors
 
@@ -21,4 +23,7 @@ LEARNERS: dict[str, type[Learner]] = {
     "forest": Forest,
     "lm": ClassLanguageModels,
     "vectors": OnVectors,
+    "mean-net": MeanNet,
+    "lstm": Lstm,
+    "pretrained": Pretrained,
 }

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -14,7 +14,6 @@ from baseliner.nlp.kernel import Array, kernel, step
 from baseliner.nlp.options import Options
 from baseliner.nlp.sparse import Rows
 from baseliner.nlp.spill import spans
-from baseliner.nlp.text.tokens import Tokens
 
 MOST_WEIGHTS = 10**9
 FEW_CLASSES = 8
@@ -57,7 +56,7 @@ class SequenceModel(ABC):
     tuned: dict[str, float] = field(default_factory=dict, kw_only=True)
 
     @abstractmethod
-    def margins(self, tokens: Tokens) -> Array: ...
+    def margins(self, tokens: Any, /) -> Array: ...
 
     @abstractmethod
     def arrays(self) -> dict[str, Array]: ...

@@ -42,10 +42,12 @@ class Sample:
         dev: Array = NO_ROWS,
         parent: Sample | None = None,
         tokens: Tokens | None = None,
+        encoded: Array | None = None,
     ) -> None:
         self.counts, self.labels, self.units, self.seed = counts, labels, units, seed
         self.rows = np.arange(len(labels)) if rows is None else rows
         self.dev, self.parent, self.tokens = dev, parent, tokens
+        self.encoded = encoded  # a frozen encoder's vector of each text
         self.width: int = parent.width if parent else int(labels[self.rows].max()) + 1
         self.sizes = np.bincount(labels[self.rows], minlength=self.width)
         self.classes = np.flatnonzero(self.sizes)
@@ -53,7 +55,9 @@ class Sample:
         self._lock = threading.Lock()
 
     def subset(self, rows: Array, dev: Array = NO_ROWS) -> Sample:
-        return Sample(self.counts, self.labels, self.units, self.seed, rows, dev, self, self.tokens)
+        return Sample(
+            self.counts, self.labels, self.units, self.seed, rows, dev, self, self.tokens, self.encoded
+        )
 
     def targets(self, rows: Array) -> Array:
         """The labels of `rows`, as positions in `classes`."""

@@ -12,6 +12,7 @@ from baseliner.nlp.classify.regularised import Design
 from baseliner.nlp.classify.sample import Sample
 from baseliner.nlp.classify.weighting import Weighting
 from baseliner.nlp.embed import model as embed
+from baseliner.nlp.embed.given import WithVectors
 from baseliner.nlp.embed.text import Cutoff, Text
 from baseliner.nlp.embed.vectors import Vectors
 from baseliner.nlp.embed.word2vec import Skipgram
@@ -71,16 +72,7 @@ class MeanVectors(SequenceModel):
         return cls(classes, vectors, arrays["weights"].reshape(vectors.matrix.shape[1], len(bias)), bias)
 
 
-class WithVectors(Learner):
-    """A learner that can start from given word vectors."""
-
-    embedding: Any = Field(default=None, exclude=True)
-    """In Python, what `baseliner.load` gives for a vector file or a model from the embed job."""
-    dimensions: int = Field(default=100, ge=1, le=4096)
-    """Where no vectors are given."""
-
-
-class OnVectors(WithVectors):
+class OnVectors(Learner, WithVectors):
     """Without given vectors, skip-gram learns some from the training texts."""
 
     c: float | None = Field(default=None, gt=0)
@@ -88,12 +80,10 @@ class OnVectors(WithVectors):
     def learn(self, sample: Sample) -> MeanVectors:
         assert sample.tokens is not None
         tokens = sample.tokens.take(sample.rows)
-        if self.embedding is None:
+        if (vectors := self.given) is None:
             text = Text.of(tokens, Cutoff(min_count=1 + (len(tokens.ids) > 1000)))
             vectors = Skipgram(dimensions=self.dimensions, subsample=1e-3, window=10).fit(
                 embed.Sample(text, sample.seed)
             )
-        else:
-            vectors = self.embedding.vectors_
         linear = regress(sample, unit_rows(vectors.means(tokens)), self.c)
         return MeanVectors(sample.classes, vectors, linear.weights, linear.bias, tuned=linear.tuned)

@@ -1,5 +1,6 @@
 """Word vectors for raw text, with their own preprocessing."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, get_args
@@ -15,7 +16,7 @@ from baseliner.nlp.embed.vectors import Vectors
 from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.options import settings_of
-from baseliner.nlp.saved import open_model, save_model
+from baseliner.nlp.saved import ENCODER, open_model, save_model
 from baseliner.nlp.text.strings import Texts, as_strings
 from baseliner.nlp.text.tokens import tokenize
 
@@ -43,11 +44,10 @@ class Embedding:
 
     def fit(self, texts: Texts, embedding: Embedding | None = None) -> Self:
         """`embedding` is what the model `pretrained` takes its vectors from."""
-        text = Text.of(tokenize(texts, self.steps), self.counting)
+        text = Text.of(tokens := tokenize(texts, self.steps), self.counting)
         pairs = partial(Cooccurrences.of, text, self.counting.window)
-        return self.adopt(
-            self.learner.fit(Sample(text, self.seed, pairs, embedding.vectors_ if embedding else None))
-        )
+        given = embedding.vectors_ if embedding else None
+        return self.adopt(self.learner.fit(Sample(text, self.seed, pairs, given, lambda: tokens)))
 
     def adopt(self, vectors: Vectors) -> Self:
         self.vectors_ = vectors
@@ -73,6 +73,16 @@ class Embedding:
         """Texts x dimensions: a word's vector, or the mean over a text's words. With no known word, zeros."""
         return self._embedded(texts)[0]
 
+    def in_context(self, texts: Texts) -> list[tuple[list[str], Array]]:
+        """For each text, (its tokens, the vector that each has there)."""
+        if not (encoder := self.vectors_.encoder):
+            raise InputError(
+                "Vectors in context come from the model 'elmo', or 'pretrained' with an encoder."
+            )
+        tokens = tokenize(texts, self.steps)
+        vectors = np.split(encoder.words(tokens).astype(np.float32), tokens.offsets[1:])
+        return [(tokens[row], vectors[row]) for row in range(len(tokens))]
+
     def _required(self, words: list[str]) -> tuple[Array, Array]:
         matrix, rows = self._embedded(words)
         for word in np.array(words, object)[~matrix.any(axis=1) & (rows < 0)]:
@@ -95,10 +105,15 @@ class Embedding:
         """What `baseliner predict` prints for each text."""
         matrix, rows = self._embedded(texts)
         neighbours = self.vectors_.named(self.vectors_.nearest(matrix, _NEIGHBOURS, rows[:, None]))
-        return [
+        records = [
             {"vector": vector.astype(float).round(7).tolist() if vector.any() else None, "neighbours": own}
             for vector, own in zip(matrix, neighbours, strict=True)
         ]
+        for record, (tokens, own) in zip(
+            records, self.in_context(texts) if self.vectors_.encoder else (), strict=False
+        ):
+            record |= {"tokens": tokens, "vectors": own.astype(float).round(4).tolist()}
+        return records
 
     def save_vectors(self, path: str | Path, format: Format | None = None) -> None:
         """For other tools.
@@ -114,9 +129,11 @@ class Embedding:
     def save(self, folder: str | Path) -> None:
         options = self.steps.model_dump() | self.counting.model_dump() | self.learner.model_dump()
         description = {"model": self.model, "seed": self.seed, "options": options}
-        save_model(Path(folder), "embed", description, self.vectors_.arrays())
+        encoder: dict[str, Any] = {ENCODER: self.vectors_.encoder} if self.vectors_.encoder else {}
+        save_model(Path(folder), "embed", description, self.vectors_.arrays() | encoder)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         with open_model(Path(folder)) as (saved, arrays):
-            return cls(saved["model"], saved["seed"], **saved["options"]).adopt(Vectors.from_arrays(arrays))
+            vectors = replace(Vectors.from_arrays(arrays), encoder=arrays.get(ENCODER))
+            return cls(saved["model"], saved["seed"], **saved["options"]).adopt(vectors)

@@ -1,6 +1,7 @@
 """The embeddings, by the names that users type."""
 
 from baseliner.nlp.embed.cbow import Cbow
+from baseliner.nlp.embed.contextual import Elmo
 from baseliner.nlp.embed.fasttext import FastText
 from baseliner.nlp.embed.glove import Glove
 from baseliner.nlp.embed.model import Learner
@@ -14,5 +15,6 @@ LEARNERS: dict[str, type[Learner]] = {
     "skipgram": Skipgram,
     "glove": Glove,
     "fasttext": FastText,
+    "elmo": Elmo,
     "pretrained": Pretrained,
 }

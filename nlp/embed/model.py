@@ -12,6 +12,7 @@ from baseliner.nlp.embed.text import Cutoff, Text
 from baseliner.nlp.embed.vectors import Vectors
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.options import Options
+from baseliner.nlp.text.tokens import Tokens
 from baseliner.nlp.threads import single_blas_thread
 
 MOST_WINDOW = 100
@@ -28,6 +29,7 @@ class Sample(NamedTuple):
     seed: int
     pairs: Callable[[], Cooccurrences] | None = None
     given: Vectors | None = None
+    tokens: Callable[[], Tokens] | None = None  # the text with its rare words
 
     def cooccurrences(self) -> Cooccurrences:
         return self.pairs() if self.pairs else Cooccurrences.of(self.text, Counting().window)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from baseliner.nlp.encoders import Encoder
 from baseliner.nlp.kernel import Array, kernel
 from baseliner.nlp.keys import find, table_of
 from baseliner.nlp.search.points import Dense, Found, unit_rows
@@ -57,6 +58,7 @@ class Vectors:
     words: pa.LargeStringArray  # distinct, the commonest first
     matrix: Array  # float32
     subwords: Subwords | None = None
+    encoder: Encoder | None = None  # gives vectors in context
 
     def __len__(self) -> int:
         return len(self.words)

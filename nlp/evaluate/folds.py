@@ -78,11 +78,22 @@ def deal(units: Array, strata: Array, shares: Sequence[float], seed: int) -> Arr
     return _deal(largest_first, following, strata, np.bincount(strata), np.asarray(shares, np.float64))
 
 
+def stopping_slice(units: Array, seed: int) -> Array:
+    """A mask of a tenth of the rows, to stop training by. It is empty where those are too few."""
+    judged = deal(units, np.zeros(len(units)), (0.9, 0.1), seed) == 1
+    return judged & (10 <= judged.sum() <= len(units) / 2)
+
+
+def touched(copies: Array, rows: Array) -> Array:
+    """A mask of the items that share a text with `rows`. `copies` has a column for each text of an item."""
+    among = np.zeros(copies.max() + 1, bool)
+    among[copies[rows]] = True
+    return among[copies].reshape(len(copies), -1).any(axis=1)
+
+
 def _fold(train: Array, test: Array, copies: Array) -> tuple[Array, Array]:
     """Rows from masks, with copies of held-out items left out of training."""
-    held_out = np.zeros(copies.max() + 1, bool)
-    held_out[copies[test]] = True
-    return np.flatnonzero(train & ~held_out[copies]), np.flatnonzero(test)
+    return np.flatnonzero(train & ~touched(copies, test)), np.flatnonzero(test)
 
 
 def k_fold(units: Array, copies: Array, strata: Array, k: int, seed: int) -> list[Fold]:

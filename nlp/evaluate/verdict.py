@@ -8,11 +8,12 @@ from baseliner.nlp.evaluate.scores import is_cost, is_share
 def metric_title(metric: str) -> str:
     return (
         metric.upper()
-        if metric in ("las", "uas")
+        if metric in ("auc", "las", "uas")
         else metric.replace("span_f1", "span F1")
         .replace("bracket_f1", "bracket F1")
         .replace("_f1", "-F1")
         .replace("t_word", "t-word")
+        .replace("one_shot", "one-shot")
         .replace("_", " ")
     )
 

@@ -1,5 +1,7 @@
 """The taggers, by the names that users type."""
 
+from baseliner.nlp.tag.bilstm import BiLstm
+from baseliner.nlp.tag.contextual import Elmo, Pretrained
 from baseliner.nlp.tag.hmm import Hmm
 from baseliner.nlp.tag.hmm2 import Hmm2
 from baseliner.nlp.tag.hmm_em import HmmEm
@@ -13,4 +15,7 @@ LEARNERS: dict[str, type[Learner]] = {
     "hmm2": Hmm2,
     "perceptron": Perceptron,
     "hmm-em": HmmEm,
+    "bilstm": BiLstm,
+    "elmo": Elmo,
+    "pretrained": Pretrained,
 }

@@ -3,11 +3,12 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from baseliner.nlp.evaluate.folds import stopping_slice
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.options import Options
 from baseliner.nlp.tag.spelling import spelling
@@ -25,11 +26,15 @@ class Sentences:
         self.extras = np.array(extras, np.uint64).reshape(len(extras), len(tokens.ids))
         self.templates = templates  # the perceptron's features, if not its usual ones
         self.spelling = spelling(tokens.words)
+        self.encoded: Array | None = None  # a frozen encoder's vector of each token
         self._derived: dict[Any, Any] = {}
         self._lock = threading.Lock()
 
     def take(self, rows: Array) -> Sentences:
-        return Sentences(self.tokens.take(rows), list(self.extras[:, spread(self.offsets, rows)[0]]))
+        positions = spread(self.offsets, rows)[0]
+        taken = Sentences(self.tokens.take(rows), list(self.extras[:, positions]))
+        taken.encoded = None if self.encoded is None else self.encoded[positions]
+        return taken
 
     def derived[T](self, make: Callable[[Sentences], T]) -> T:
         with self._lock:
@@ -69,10 +74,26 @@ class Sample(NamedTuple):
     def words(self) -> Array:
         return self.sentences.ids[self.positions]
 
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens(self.words, self.offsets, self.sentences.tokens.words)
+
+    @property
+    def judged(self) -> Array:
+        """A mask of the rows that a network is stopped by."""
+        return stopping_slice(self.tokens.copies(), self.seed)
+
 
 @dataclass(frozen=True)
 class Model(ABC):
-    """Its fields are arrays, which is all that is saved."""
+    """A fitted tagger."""
+
+    def arrays(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, Any]) -> Self:
+        return cls(**arrays)
 
     @abstractmethod
     def tag(self, sentences: Sentences) -> Array:

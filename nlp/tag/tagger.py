@@ -1,7 +1,6 @@
 """A tagger of raw text or given tokens, with its own preprocessing."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -143,14 +142,13 @@ class Tagger:
             | {"features": self.features, "clusters": self.clusters}
             | self.learner.model_dump(),
         }
-        arrays = {field.name: getattr(self.model_, field.name) for field in fields(self.model_)}
-        save_model(Path(folder), "tag", description, arrays)
+        save_model(Path(folder), "tag", description, self.model_.arrays())
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         with open_model(Path(folder)) as (saved, arrays):
             tagger = cls(saved["model"], saved["seed"], **saved["options"])
-            tagger.model_, tagger.tags_ = tagger.learner.model(**arrays), saved["labels"]
+            tagger.model_, tagger.tags_ = tagger.learner.model.from_arrays(arrays), saved["labels"]
             tagger.scheme_, tagger.keep_hyphens_ = saved["scheme"], saved["keep_hyphens"]
             if not tagger.model_.is_whole(len(tagger.tags_)):
                 raise ValueError("its arrays do not fit together")

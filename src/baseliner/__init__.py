@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from baseliner.nlp.embed.embedding import Embedding
     from baseliner.nlp.errors import InputError
     from baseliner.nlp.lm.language_model import LanguageModel
+    from baseliner.nlp.match.matcher import Matcher
     from baseliner.nlp.parse.parser import Parser
     from baseliner.nlp.search.searcher import Searcher
     from baseliner.nlp.spell.corrector import Corrector
@@ -28,6 +29,7 @@ __all__ = [
     "Embedding",
     "InputError",
     "LanguageModel",
+    "Matcher",
     "Parser",
     "RetrainError",
     "Run",
@@ -56,6 +58,7 @@ _HOMES = {
     "nlp.parse.parser": ("Parser",),
     "nlp.errors": ("InputError",),
     "nlp.lm.language_model": ("LanguageModel",),
+    "nlp.match.matcher": ("Matcher",),
     "nlp.search.searcher": ("Searcher",),
     "nlp.spell.corrector": ("Corrector",),
     "nlp.spell.distance": ("alignment", "edit_distance"),

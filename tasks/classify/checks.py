@@ -15,7 +15,9 @@ from baseliner.tasks.splitting import read_copies
 
 
 def token_suites(corpus: Corpus, tokens: Path) -> Iterable[Suite]:
-    return labelled_suites.token_suites(corpus, shared(Tokens.load, tokens), shared(read_copies, tokens))
+    return labelled_suites.token_suites(
+        corpus, shared(Tokens.load, tokens).lengths, shared(read_copies, tokens)
+    )
 
 
 def count_suites(folders: Folders, features: Features) -> Iterable[Suite]:

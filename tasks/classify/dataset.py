@@ -8,18 +8,17 @@ import numpy as np
 import pyarrow as pa
 
 from baseliner.data.corpus import Corpus
-from baseliner.data.vector_files import attached_vectors
+from baseliner.data.vector_files import attached_vectors, starting_from
 from baseliner.nlp.classify.classifier import TextClassifier
 from baseliner.nlp.classify.model import Learner, Linear, Model, SequenceModel, probabilities
+from baseliner.nlp.classify.pretrained import OnEncoder
 from baseliner.nlp.classify.sample import Sample
-from baseliner.nlp.classify.vectors import WithVectors
-from baseliner.nlp.embed.embedding import Embedding
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.options import Options
 from baseliner.nlp.text.counts import Counts
 from baseliner.nlp.text.strings import sorted_codes
 from baseliner.nlp.text.tokens import Tokens
-from baseliner.tasks.job import Folders
+from baseliner.tasks.job import Folders, read_encoded
 from baseliner.tasks.shared import shared
 from baseliner.tasks.splitting import read_units
 
@@ -39,15 +38,18 @@ class Documents:
             shared(read_units, folders.corpus, folders.tokens),
         )
         self.vectors_file = folders.corpus / "vectors_file"
-        self.whole = Sample(self.counts, self.codes, units, seed, tokens=self.tokens)
+        self.whole = Sample(
+            self.counts, self.codes, units, seed, tokens=self.tokens, encoded=read_encoded(folders)
+        )
 
     def fit(self, learner: Learner, fold: Fold) -> Model | SequenceModel:
-        if isinstance(learner, WithVectors) and (vectors := shared(attached_vectors, self.vectors_file)):
-            learner = learner.model_copy(update={"embedding": Embedding.of(vectors)})
+        learner = starting_from(learner, shared(attached_vectors, self.vectors_file))
         return learner.fit(self.whole.subset(fold.train, fold.dev))
 
     def outcomes(self, model: Model | SequenceModel, fold: Fold) -> pa.Table:
-        if isinstance(model, SequenceModel):
+        if isinstance(model, OnEncoder) and self.whole.encoded is not None:
+            margins = model.of_vectors(self.whole.encoded[fold.test])
+        elif isinstance(model, SequenceModel):
             margins = model.margins(self.tokens.take(fold.test))
         else:
             margins = model.scores(self.counts.matrix, fold.test)

@@ -9,7 +9,7 @@ from baseliner.data.labelled_suites import corpus_suites
 from baseliner.data.vector_files import attach_vectors
 from baseliner.data.word_lists import with_clusters, with_stop_words
 from baseliner.nlp.classify.learners import LEARNERS
-from baseliner.nlp.classify.vectors import WithVectors
+from baseliner.nlp.embed.given import WithVectors
 from baseliner.nlp.evaluate.classes import METRICS
 from baseliner.nlp.text.steps import TextSteps
 from baseliner.nlp.text.terms import Features
@@ -44,6 +44,7 @@ JOB = Job(
     ignores=_ignores,
     ingest=ingest_labelled,
     preprocess=preprocess.preprocess,
+    encode=preprocess.encode,
     count=count.count,
     corpus_suites=corpus_suites,
     token_suites=checks.token_suites,

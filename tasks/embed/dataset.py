@@ -22,6 +22,7 @@ from baseliner.nlp.evaluate.words import KINDS, agreements
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.search.points import unit_rows
 from baseliner.nlp.text.strings import Lookup, as_strings
+from baseliner.nlp.text.tokens import Tokens
 from baseliner.tasks.embed.count import text_of
 from baseliner.tasks.job import Folders
 from baseliner.tasks.shared import shared
@@ -61,7 +62,10 @@ class Questions:
             partial(shared, Cooccurrences.load, self.folders.counts),
             self.folders.corpus / "vectors_file",
         )
-        return Fitted(learner.fit(Sample(self.text, self.seed, pairs, shared(attached_vectors, given))))
+        tokens = partial(shared, Tokens.load, self.folders.tokens)
+        return Fitted(
+            learner.fit(Sample(self.text, self.seed, pairs, shared(attached_vectors, given), tokens))
+        )
 
     def _asked(self, name: str) -> tuple[pa.Table, Array, pa.Array]:
         """(the file, which rows the shared vocabulary covers, their words as it spells them)"""

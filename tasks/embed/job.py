@@ -12,6 +12,7 @@ from baseliner.nlp.embed.cooccurrence import FILE
 from baseliner.nlp.embed.learners import LEARNERS
 from baseliner.nlp.embed.text import EmbedSteps
 from baseliner.nlp.errors import InputError
+from baseliner.nlp.neural_settings import DEFAULT_ENCODER
 from baseliner.tasks import preprocess, word_counts
 from baseliner.tasks.embed import count, dataset, scoring, sections
 from baseliner.tasks.job import Job
@@ -21,10 +22,13 @@ _FROM_PAIRS = {"svd", "glove"}
 
 
 def _expand(values: dict[str, Any], metric: str, models: Sequence[str]) -> dict[str, Any]:
-    if ("pretrained" in models) != ("vectors_file" in values):
+    given = [key for key in ("vectors_file", "encoder", "pretrained.encoder") if key in values]
+    if len(given) > ("pretrained" in models):
         raise InputError(
-            "The model 'pretrained' and --set vectors_file=FILE go together: give both or neither."
+            "The model 'pretrained' goes together with one of the settings vectors_file and encoder."
         )
+    if "pretrained" in models and not given:
+        values = {**values, "encoder": DEFAULT_ENCODER}
     return {**lines_as_they_are(values), "pairs": bool(_FROM_PAIRS & set(models))}
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from baseliner.nlp.evaluate.scores import is_cost
 from baseliner.nlp.kernel import Array
-from baseliner.tasks.report.wording import tick
+from baseliner.tasks.report.wording import COSTS, tick
 
 _MOST_IN_MATRIX = 100
 _MOST_PAIRS = 10
@@ -197,3 +197,29 @@ def matrix(rows: Array, columns: Array, counts: Array, labels: Sequence[str]) ->
 def confusion(gold: Array, predicted: Array, labels: Sequence[str]) -> dict[str, Any]:
     codes, counts = np.unique(gold * (len(labels) + 1) + predicted + 1, return_counts=True)
     return matrix(codes // (len(labels) + 1), codes % (len(labels) + 1) - 1, counts, labels)
+
+
+def cost_plots(board: Mapping[str, Any], costs: Mapping[str, Mapping[str, float]]) -> list[dict[str, Any]]:
+    """The leaderboard's scores against each cost, on a logarithmic scale. A model is drawn as its rank."""
+    rows = [
+        (rank, row) for rank, row in enumerate(board["rows"], 1) if row["name"] in costs and row["interval"]
+    ]
+    plots = []
+    for cost, spell in COSTS.items():
+        powers = np.log10([costs[row["name"]][cost] for _, row in rows] or [1])
+        low, high = math.floor(powers.min()), math.floor(powers.max()) + 1
+        points = [
+            {
+                **row,
+                "rank": rank,
+                "x": round(100 * (x - low) / (high - low), 2),
+                "y": 100 - min(max(row["at"], -8), 108),
+            }
+            for (rank, row), x in zip(rows, powers.tolist(), strict=False)
+        ]
+        marks = [
+            (100 * (own - low) / (high - low), spell(10**own))
+            for own in range(low, high + 1, (high - low + 2) // 3)
+        ]
+        plots.append({"cost": cost, "points": points, "marks": marks})
+    return plots

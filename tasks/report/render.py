@@ -39,7 +39,6 @@ def environment_for(kind: str) -> Any:
         is_share,
         wording.plural,
         wording.p_value,
-        wording.duration,
         wording.outcome,
     )
     environment.filters |= {
@@ -52,12 +51,19 @@ def environment_for(kind: str) -> Any:
 
 def write_report(values: Mapping[str, Any], out: Path) -> None:
     results = values["results"]
+    board = charts.leaderboard(results)
     values = {
         "warnings": [],
         **values,
         "script_hash": values.get("script")
         and b64encode(sha256(values["script"].encode()).digest()).decode(),
-        "board": charts.leaderboard(results),
+        "board": board,
+        "plots": charts.cost_plots(board, values["costs"]),
+        "bargain": wording.bargain(values["cheapest"], results),
+        "spent": {
+            name: {cost: spell(own[cost]) for cost, spell in wording.COSTS.items()}
+            for name, own in values["costs"].items()
+        },
         "curve": charts.learning_curve(results),
     }
     environments = {kind: environment_for(kind) for kind in ("html", "md")}

@@ -1,7 +1,7 @@
 """How figures and splits are put into words, alike on the page, in Markdown and in the terminal."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from baseliner.nlp.evaluate.scores import is_share
@@ -41,6 +41,35 @@ def p_value(p: float | None) -> str:
 
 def duration(seconds: float | None) -> str:
     return "–" if seconds is None else f"{1000 * seconds:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
+
+
+def _scaled(value: float, units: Sequence[str]) -> str:
+    """To two figures, in the largest unit that fits. Each is a thousand times the one before."""
+    value = float(f"{value:.2g}")
+    step = sum(value >= 1000**power for power in range(1, len(units)))
+    return f"{value / 1000**step:,g}{units[step]}"
+
+
+COSTS: dict[str, Callable[[float], str]] = {
+    "fit_seconds": lambda seconds: _scaled(1000 * seconds, (" ms", " s")),
+    "items_per_second": lambda items: _scaled(items, ("", "k", "M")),
+    "bytes": lambda size: _scaled(size, (" B", " kB", " MB", " GB")),
+}
+
+
+def bargain(cheapest: Mapping[str, str], results: Mapping[str, Any]) -> str:
+    """From the cheapest good model by each cost."""
+    if not cheapest:
+        return "Every model that was trained here is significantly worse than the best."
+    first = cheapest["fit_seconds"]
+    if not results["tied"]:
+        return f"{first} is the cheapest model that is not significantly worse than the best: it is the best."
+    roles = {"items_per_second": "predicts fastest", "bytes": "is the smallest"}
+    others = " and ".join(
+        f"{cheapest[cost]} {role}" for cost, role in roles.items() if cheapest[cost] != first
+    )
+    opening = f"{first} is the cheapest model to train that is not significantly worse than the best"
+    return f"{opening}; of those, {others}." if others else f"{opening}."
 
 
 def markdown_text(value: Any) -> str:

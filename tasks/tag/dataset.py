@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from baseliner.data.corpus import Corpus, read_parquet
+from baseliner.data.vector_files import attached_vectors, starting_from
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.tag.hmm_em import Induced
 from baseliner.nlp.tag.model import Learner, Model, Sample
 from baseliner.nlp.tag.tagger import Clusters, Tagger, Tags, sentences_of, written
 from baseliner.nlp.text.strings import as_lists, as_strings
 from baseliner.nlp.text.tokens import Tokens
-from baseliner.tasks.job import Folders
+from baseliner.tasks.job import Folders, read_encoded
 from baseliner.tasks.shared import shared
 from baseliner.tasks.tag.prepare import EXTRAS
 
@@ -34,12 +35,13 @@ class TaggedSentences:
         self.sentences = sentences_of(
             shared(Tokens.load, folders.tokens), extras, self.features, counting.clusters
         )
+        self.sentences.encoded, self.vectors_file = read_encoded(folders), folders.corpus / "vectors_file"
         self.gold = as_lists(shared(Corpus, folders.corpus).items["tags"])
         self.tags = Tags(self.gold)
 
     def fit(self, learner: Learner, fold: Fold) -> Fitted:
         sample = Sample.of(self.sentences, fold.train, self.tags.codes, self.tags.names, self.seed)
-        return Fitted(learner.fit(sample), sample)
+        return Fitted(starting_from(learner, shared(attached_vectors, self.vectors_file)).fit(sample), sample)
 
     def outcomes(self, fitted: Fitted, fold: Fold) -> pa.Table:
         text = self.sentences.take(fold.test)

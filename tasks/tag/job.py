@@ -1,7 +1,9 @@
 """The tag job: one label for each token."""
 
+from baseliner.data.corpus import TEXTS
 from baseliner.data.tagged import Reading, ingest_tagged
 from baseliner.data.tagged_suites import corpus_suites
+from baseliner.data.vector_files import attach_vectors
 from baseliner.data.word_lists import with_clusters
 from baseliner.nlp.evaluate.sequences import SPAN_METRICS, TOKEN_METRICS
 from baseliner.nlp.tag.learners import LEARNERS
@@ -24,8 +26,11 @@ JOB = Job(
     counting=Clusters,
     expand=lambda values, metric, models: with_clusters(values),
     file_settings=("clusters_file",),
+    attachments={"vectors_file": attach_vectors},
+    ignores=lambda model: [TEXTS, *["vectors_file"] * (model != "bilstm")],
     ingest=ingest_tagged,
     preprocess=prepare.preprocess,
+    encode=prepare.encode,
     count=word_counts.count,
     corpus_suites=corpus_suites,
     token_suites=checks.token_suites,

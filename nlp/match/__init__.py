@@ -1,0 +1,1 @@
+"""Telling whether two texts mean the same."""
