@@ -71,7 +71,7 @@ def plain(kind: str, items: list[Any], labels: list[Any], seed: int) -> Any:
     )
     rows = [rows[i] for i in random.permutation(len(rows))]
     judged, fitted = rows[: len(rows) // 10], rows[len(rows) // 10 :]
-    adam, best, kept, idle = torch.optim.Adam(net.parameters(), RATE, fused=True), 0.0, {}, 0
+    adam, best, kept, idle = torch.optim.Adam(net.parameters(), RATE, fused=True), -1.0, {}, 0
     while idle < PATIENCE:
         net.train()
         for batch in np.array_split(random.permutation(len(fitted)), len(fitted) // BATCH):

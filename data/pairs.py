@@ -34,6 +34,7 @@ PAIR_NAMES = [
 ]
 _ANSWER_NAMES = ("label", "same", "is_duplicate", "duplicate", "match", "is_match", "is_same", "paraphrase")
 _YES = {"1", "true", "yes", "y", "same", "duplicate", "match", "paraphrase", "similar"}
+_MISSING = {"nan", "na", "n/a", "#n/a", "null"}
 _NO = re.compile(r"0|-1|false|no|n|different|dissimilar|mismatch|distinct|no[nt]?[ _-]?(\w+)")
 
 
@@ -95,7 +96,8 @@ def sides_of(texts: pa.ChunkedArray, paired: bool) -> pa.LargeStringArray:
 def _answers(table: Table, column: int, same: Sequence[str]) -> pa.Array:
     coded = table.text(column).dictionary_encode()
     written = coded.dictionary.to_pylist()
-    keys, yes = [label_key(own) for own in written], {label_key(own) for own in same} or _YES
+    keys = ["" if key in _MISSING else key for key in map(label_key, written)]
+    yes = {label_key(own) for own in same} or _YES
     listed = ", ".join(map(repr, written[:8]))
     if same and not yes & set(keys):
         raise InputError(

@@ -91,7 +91,7 @@ def test_no_text_is_on_both_sides_of_a_split(chained):
     ],
 )
 def test_labels_as_people_write_them(yes, no, reading):
-    rows = [("a\tb", "c", yes), ("d", "e", no), ("f", " ", yes), ("g", "h", "")]
+    rows = [("a\tb", "c", yes), ("d", "e", no), ("f", " ", yes), ("g", "h", ""), ("i", "j", "NaN")]
     corpus = ingested(rows, ("Text 1", "Text 2", "Label"), **reading)
     assert corpus.items["label"].to_pylist() == ["same", "different"]
     assert corpus.texts["text"].to_pylist() == ["a b\tc", "d\te"]

@@ -72,17 +72,16 @@ def test_training_stops_early_and_returns_to_its_best():
     assert len(set(seen)) == 4 and layer.bias.item() == seen[1]
 
 
-COSINES = torch.tensor(
-    [[0.9, -0.8, 0.3, -0.5], [-0.4, 0.5, 0.1, -0.1], [0.3, 0.1, -0.4, -0.8], [-0.5, -0.2, -0.7, 0.5]]
-)
-OTHERS = ~torch.eye(4, dtype=torch.bool)
+COSINES = torch.tensor([[0.9, 0.3, 0.7], [0.2, 0.5, 0.6], [0.1, -0.2, 0.8]])
+OTHERS = ~torch.eye(3, dtype=torch.bool)
 
 
 def test_the_losses_by_hand():
-    # Only the third row is within the margin: its mean negative is -0.4/3, and its closest is 0.3.
-    assert losses.triplet(COSINES, OTHERS, 0.25).item() == pytest.approx((0.65 - 0.4 / 3 + 0.95) / 4)
-    second_column = torch.tensor([0.5, 1, 0, 0]).expand(4, 4)
-    assert losses.triplet(COSINES, OTHERS, 0.25, second_column).item() == pytest.approx(0.75 / 4)
+    for row, loss in enumerate([0.05, 0.5, 0]):
+        only = OTHERS & (torch.arange(3) == row)[:, None]
+        assert 3 * losses.triplet(COSINES, only, 0.25).item() == pytest.approx(loss, abs=1e-6)
+    last_column = torch.tensor([0.5, 0, 1]).expand(3, 3)
+    assert losses.triplet(COSINES, OTHERS, 0.25, last_column).item() == pytest.approx((0.05 + 0.35) / 3)
     two, marks = torch.tensor([[0.5, 0.0], [0.875, 0.875]]), torch.tensor([[False, True], [True, True]])
     assert losses.contrastive(two, marks, 1).item() == pytest.approx((1 + 0.5**2) / 4)
     assert losses.cosine(two, marks, 0.5).item() == pytest.approx((0.5 + 0.375) / 2)
