@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from baseliner.flows.settings import DEMO, Settings
-from baseliner.nlp.encoders import version_of
 from baseliner.nlp.errors import InputError, unknown
-from baseliner.nlp.neural_settings import encoder_of, needs_torch, require
+from baseliner.nlp.neural_settings import needs_torch, require
 from baseliner.nlp.options import distribute
 from baseliner.nlp.threads import thread_count
 from baseliner.tasks.job import Job
 from baseliner.tasks.jobs import infer_job, model_folder, part_of
-from baseliner.tasks.plan import STAGE_GROUPS, Plan
+from baseliner.tasks.own import Own
+from baseliner.tasks.plan import STAGE_GROUPS, Plan, outside_version
 from baseliner.tasks.promotion import Policy
 from baseliner.tasks.publish import check_destination
 from baseliner.tasks.splitting import Splitting
@@ -77,6 +77,10 @@ def make_plan(settings: Settings) -> Plan:
         list(dict.fromkeys(settings.models or job.default_models)),
         settings.metric or job.metrics[0],
     )
+    own_models = [
+        Own(estimator=model, folder=str(Path.cwd())) for model in models if job.takes_own and ":" in model
+    ]
+    models = [model for model in models if not (job.takes_own and ":" in model)]
     for model in models:
         if model not in job.learners:
             raise unknown("model", model, job.learners)
@@ -95,12 +99,15 @@ def make_plan(settings: Settings) -> Plan:
     elsewhere = (*Settings.model_fields, *Policy.model_fields, *job.file_settings, *job.attachments)
     groups = distribute(values, {**stages, **job.learners}, elsewhere)
     learners = {name: own for model in models for name, own in job.variants(model, groups[model]).items()}
+    for own in own_models:
+        if own.name in (*learners, *stages, *job.learners):
+            raise InputError(f"The name of {own.estimator} is taken: give the estimator another.")
+        learners[own.name] = own
     for name, learner in learners.items():
         if needs_torch(learner):
             require(f"The model '{name}'")
-        if source := encoder_of(learner):
-            version_of(source)
-    if clashes := set(getattr(groups["reading"], "predictions", ())) & set(models):
+        outside_version(learner)
+    if clashes := set(getattr(groups["reading"], "predictions", ())) & set(learners):
         raise InputError(f"The column '{min(clashes)}' has the name of a model in this run: rename it.")
     thread_count()
     policy_of(settings)

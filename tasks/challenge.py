@@ -39,6 +39,10 @@ def _signature(plan: Plan, corpus: Entry) -> dict[str, str]:
 
 
 def champion_of(registry: Registry, plan: Plan) -> Facts | None:
+    if not plan.saved:
+        raise InputError(
+            "Your own estimators are not saved, so a retrain needs one of Baseliner's models too."
+        )
     record = registry.read()
     if record["versions"] and (job := record["versions"][0]["job"]) != plan.job_name:
         raise InputError(f"The name {plan.name} is registered for the job '{job}'. Give another name.")
@@ -102,7 +106,7 @@ def former_plan(plan: Plan, champion: Facts | None, corpus: Entry) -> Plan | Non
 
 def _describe(plan: Plan, corpus: Entry, run: Path, policy: Policy) -> dict[str, Any]:
     results, resolved = read_json(run / RESULTS), plan.resolved()
-    best, metric = next(name for name in results["models"] if name in plan.learners), results["metric"]
+    best, metric = next(name for name in results["models"] if name in plan.saved), results["metric"]
     return {
         "job": plan.job_name,
         "model": best,

@@ -93,6 +93,8 @@ class Job:
     item: str
     learners: Mapping[str, type[Options]]
     default_models: tuple[str, ...]
+    takes_own: bool = False
+    """Whether `dataset` fits an `Own` estimator, to a model that knows its `bytes`."""
     floor: str | None = None
     """The trivial model that any other should beat."""
     variants: Callable[[str, Any], dict[str, Any]] = lambda name, learner: {name: learner}

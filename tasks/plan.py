@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from baseliner.nlp.encoders import version_of
 from baseliner.nlp.neural_settings import encoder_of
 from baseliner.nlp.options import Options
 from baseliner.tasks.job import Folders, Job
 from baseliner.tasks.jobs import part_of
+from baseliner.tasks.own import Own
 from baseliner.tasks.splitting import Splitting
 from baseliner.tasks.train import Recipe
 from baseliner.tasks.workspace import Workspace
@@ -27,9 +29,18 @@ def restored(job: Job, resolved: Mapping[str, Mapping[str, Any]]) -> dict[str, O
     """The reverse of `Plan.resolved`. A variant such as `lda-20` is of the model `lda`."""
     kinds = {**{group: getattr(job, group) for group in STAGE_GROUPS}, **job.learners}
     return {
-        name: kinds[name if name in kinds else name.rpartition("-")[0]].parse(values)
+        name: (
+            Own if "estimator" in values else kinds[name if name in kinds else name.rpartition("-")[0]]
+        ).parse(values)
         for name, values in resolved.items()
     }
+
+
+def outside_version(learner: Options) -> str | None:
+    """Of the user's estimator or the encoder that `learner` names. It is an error if that cannot be had."""
+    if isinstance(learner, Own):
+        return learner.version()
+    return (source := encoder_of(learner)) and version_of(source)
 
 
 class Plan:
@@ -74,6 +85,10 @@ class Plan:
     def frozen(self) -> list[str]:
         """The models for which the corpus is encoded first."""
         return [name for name, learner in self.learners.items() if self.job.encode and encoder_of(learner)]
+
+    @property
+    def saved(self) -> list[str]:
+        return [name for name, learner in self.learners.items() if not isinstance(learner, Own)]
 
     def resolved(self) -> dict[str, dict[str, Any]]:
         """Every setting of each stage and model, as JSON would hold it."""

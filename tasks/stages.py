@@ -19,7 +19,7 @@ from baseliner.nlp.saved import read_json
 from baseliner.tasks import artifacts, check, costs, evaluate, publish, train
 from baseliner.tasks.fingerprint import fingerprint
 from baseliner.tasks.job import ENCODED, Evidence, Folders
-from baseliner.tasks.plan import Kept, Plan
+from baseliner.tasks.plan import Kept, Plan, outside_version
 from baseliner.tasks.progress import progress
 from baseliner.tasks.report import index, render
 from baseliner.tasks.retrying import stage
@@ -182,19 +182,11 @@ def train_model(
     plan: Plan, name: str, corpus: Entry, tokens: Entry, counts: Entry, encoded: Entry | None
 ) -> Any:
     job, prepared = plan.job, [corpus, tokens, counts, *filter(None, [encoded])]
-    recipe, source = (
-        plan.recipe(name, Folders(*(own.folder for own in prepared))),
-        encoder_of(plan.learners[name]),
-    )
-    code = [train.train, job.dataset, job.score]
-    inputs = [own.without(ORIGIN, READING, GIVEN, *job.ignores(name)) for own in prepared]
-    settings = [
-        recipe.options,
-        plan.counting.model_dump(),
-        job.curve,
-        plan.splitting,
-        source and version_of(source),
-    ]
+    recipe = plan.recipe(name, Folders(*(own.folder for own in prepared)))
+    code, ignored = [train.train, job.dataset, job.score], job.ignores(name) if name in plan.saved else ()
+    inputs = [own.without(ORIGIN, READING, GIVEN, *ignored) for own in prepared]
+    outside = outside_version(recipe.learner)
+    settings = [recipe.options, plan.counting.model_dump(), job.curve, plan.splitting, outside]
     return _state(_fetch(plan, f"train {name}", code, inputs, settings, partial(train.train, recipe)))
 
 
@@ -236,7 +228,7 @@ def publish_run(
         finding for entry in checks for finding in read_json(entry.folder / check.FINDINGS)
     ]
     folders, results = _folders(plan, trained), read_json(evaluated.folder / evaluate.RESULTS)
-    models = {name: folder / train.MODEL for name, folder in folders.items()}
+    models = {name: folders[name] / train.MODEL for name in plan.saved}
     spent = {name: costs.costs_of(own, encoded.get(name)) for name, own in zip(folders, trained, strict=True)}
     about = {
         "name": plan.name,

@@ -18,6 +18,7 @@ from baseliner.nlp.saved import write_json
 from baseliner.tasks.costs import folder_bytes, timed
 from baseliner.tasks.job import Dataset, Folders, Job
 from baseliner.tasks.jobs import part_of
+from baseliner.tasks.own import Own
 from baseliner.tasks.progress import counting_to
 from baseliner.tasks.scatter import scatter
 from baseliner.tasks.shared import shared
@@ -64,6 +65,7 @@ class _Fit(NamedTuple):
     outcomes: pa.Table | None = None
     curve: list[dict[str, Any]] | None = None
     seconds_each: float = 0  # to predict a held-out item
+    bytes: int = 0
 
 
 def _curve_folds(folders: Folders, splitting: Splitting) -> list[Fold]:
@@ -101,8 +103,11 @@ def _fit(recipe: Recipe, index: int | None, keep: Path | None) -> _Fit:
     few = index is not None and len(recipe.folds) < _MANY_FOLDS
     model, seconds = timed(partial(dataset.fit, recipe.learner, fold), few)
     fit = _Fit(model.tuned, seconds)
-    if keep:
+    if isinstance(recipe.learner, Own):
+        fit = fit._replace(bytes=model.bytes)
+    elif keep:
         dataset.save(model, recipe.name, recipe.options, keep)
+        fit = fit._replace(bytes=folder_bytes(keep))
     if index is None:
         return fit
     outcomes, seconds = timed(partial(dataset.outcomes, model, fold), few)
@@ -121,7 +126,7 @@ def train(recipe: Recipe, out: Path) -> dict[str, float]:
         f"{stage}, fold {index + 1}": partial(_fit, recipe, index, None if refit else out / MODEL)
         for index in range(len(folds))
     }
-    if refit:
+    if refit and not isinstance(recipe.learner, Own):
         parts[f"{stage}, all the data"] = partial(_fit, recipe, None, out / MODEL)
     fits: list[_Fit] = scatter(parts, counting_to(len(parts), stage))
     table = pa.concat_tables([fit.outcomes for fit in fits[: len(folds)]])
@@ -134,5 +139,5 @@ def train(recipe: Recipe, out: Path) -> dict[str, float]:
         "fit_seconds": float(np.median([fit.seconds for fit in timings])),
         "items": len(folds[0].train),
         "seconds_each": min(fit.seconds_each for fit in timings),
-        "bytes": folder_bytes(out / MODEL),
+        "bytes": fits[-1].bytes,
     }

@@ -18,7 +18,9 @@ from baseliner.nlp.options import Options
 from baseliner.nlp.text.counts import Counts
 from baseliner.nlp.text.strings import sorted_codes
 from baseliner.nlp.text.tokens import Tokens
+from baseliner.tasks.classify.own import Estimated, fit_own
 from baseliner.tasks.job import Folders, read_encoded
+from baseliner.tasks.own import Own
 from baseliner.tasks.shared import shared
 from baseliner.tasks.splitting import read_units
 
@@ -30,8 +32,8 @@ _DRIVER_TYPE = pa.list_(pa.struct([("term", pa.int64()), ("push", pa.float64())]
 
 class Documents:
     def __init__(self, folders: Folders, counting: Options, seed: int) -> None:
-        items = shared(Corpus, folders.corpus).items
-        self.codes, self.labels = sorted_codes(items["label"])
+        self.corpus = shared(Corpus, folders.corpus)
+        self.codes, self.labels = sorted_codes(self.corpus.items["label"])
         self.counts = shared(Counts.load, folders.counts)
         self.tokens, units = (
             shared(Tokens.load, folders.tokens),
@@ -42,12 +44,16 @@ class Documents:
             self.counts, self.codes, units, seed, tokens=self.tokens, encoded=read_encoded(folders)
         )
 
-    def fit(self, learner: Learner, fold: Fold) -> Model | SequenceModel:
+    def fit(self, learner: Learner | Own, fold: Fold) -> Model | SequenceModel | Estimated:
+        if isinstance(learner, Own):
+            return fit_own(learner, self.whole.subset(fold.train), self.corpus)
         learner = starting_from(learner, shared(attached_vectors, self.vectors_file))
         return learner.fit(self.whole.subset(fold.train, fold.dev))
 
-    def outcomes(self, model: Model | SequenceModel, fold: Fold) -> pa.Table:
-        if isinstance(model, OnEncoder) and self.whole.encoded is not None:
+    def outcomes(self, model: Model | SequenceModel | Estimated, fold: Fold) -> pa.Table:
+        if isinstance(model, Estimated):
+            margins = model.margins(fold.test)
+        elif isinstance(model, OnEncoder) and self.whole.encoded is not None:
             margins = model.of_vectors(self.whole.encoded[fold.test])
         elif isinstance(model, SequenceModel):
             margins = model.margins(self.tokens.take(fold.test))

@@ -33,6 +33,7 @@ JOB = Job(
     item="document",
     learners=LEARNERS,
     default_models=("majority", "nb", "freq-logreg", "logreg", "svm", "nbsvm"),
+    takes_own=True,
     floor="majority",
     metrics=tuple(METRICS),
     reading=Reading,
