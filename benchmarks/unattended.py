@@ -96,20 +96,26 @@ def _write_text(path: Path, megabytes: int, as_table: bool) -> Path:
     return path
 
 
-def large(data: Path, scratch: Path) -> None:
-    """The whole command with 10 folds, on 100 MB and on 1 GB of text."""
+def _large(text: Path, model: str, *options: str) -> None:
+    for megabytes in (1, 100, 1000):  # the first compiles the kernels
+        run = _write_text(text, megabytes, model == "nb").with_name("run")
+        (result,) = measure_commands(
+            baseliner("run", text, "--models", model, *options, "--out", run), repeats=1
+        )
+        size = max(own.size for own in np.load(run / "models" / model / "arrays.npz").values())
+        stages = json.loads((run / "manifest.json").read_bytes())["stages"]
+        spent = ", ".join(f"{own['name']} {own['seconds']:.0f}" for own in stages)
+        show(f"{model}, {megabytes:,} MB", result, f"{size:,} distinct n-grams; {spent}")
 
-    jobs = {"nb": ("text.csv",), "kneser-ney": ("text.txt", "--job", "lm", "--set", "lines=sentences")}
-    for model, (name, *options) in jobs.items():
-        for megabytes in (1, 100, 1000):  # the first compiles the kernels
-            text, run = _write_text(scratch / name, megabytes, model == "nb"), scratch / "run"
-            (result,) = measure_commands(
-                baseliner("run", text, "--models", model, *options, "--out", run), repeats=1
-            )
-            size = max(own.size for own in np.load(run / "models" / model / "arrays.npz").values())
-            stages = json.loads((run / "manifest.json").read_bytes())["stages"]
-            spent = ", ".join(f"{own['name']} {own['seconds']:.0f}" for own in stages)
-            show(f"{model}, {megabytes:,} MB", result, f"{size:,} distinct n-grams; {spent}")
+
+def classifier(data: Path, scratch: Path) -> None:
+    """The whole command with 10 folds, on 100 MB and on 1 GB of text."""
+    _large(scratch / "text.csv", "nb")
+
+
+def trigrams(data: Path, scratch: Path) -> None:
+    """The same for a language model."""
+    _large(scratch / "text.txt", "kneser-ney", "--job", "lm", "--set", "lines=sentences")
 
 
 def workers(data: Path, scratch: Path) -> None:
@@ -128,4 +134,4 @@ def workers(data: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(kills, large, workers)
+    main(kills, classifier, trigrams, workers)

@@ -115,6 +115,11 @@ class Corpus:
         """The row of `origin` that each item came from."""
         return np.flatnonzero(numbers(self.origin, "kept"))
 
+    def lighten(self) -> None:
+        """Let go of what only checks and reports read."""
+        for name in ("origin", "kept"):
+            vars(self).pop(name, None)
+
     def where_read(self, rows: Sequence[int] | Array, places: Sequence[int] = ()) -> list[str]:
         """Rows of `origin`, as a person would look them up; `places` may point further into them."""
         found = self.origin.select(["file", "unit", "place"]).take(np.asarray(rows, np.int64)).to_pylist()

@@ -183,6 +183,7 @@ def train_model(
 ) -> Any:
     job, prepared = plan.job, [corpus, tokens, counts, *filter(None, [encoded])]
     recipe = plan.recipe(name, Folders(*(own.folder for own in prepared)))
+    _corpus(corpus).lighten()
     code, ignored = [train.train, job.dataset, job.score], job.ignores(name) if name in plan.saved else ()
     inputs = [own.without(ORIGIN, READING, GIVEN, *ignored) for own in prepared]
     outside = outside_version(recipe.learner)

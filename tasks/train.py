@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baseliner.data.corpus import Corpus, numbers
+from baseliner.nlp import spill
 from baseliner.nlp.evaluate.folds import Fold, deal
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.options import Options
@@ -25,7 +26,7 @@ from baseliner.tasks.shared import shared
 from baseliner.tasks.splitting import Splitting, make_folds, read_copies
 
 OUTCOMES, TRAINING, MODEL = "outcomes.parquet", "training.json", "model"
-_MANY_FOLDS = 5
+_MANY_FOLDS, _MANY_ITEMS = 5, 1_000_000
 _CURVE_SHARES = (1, 1, 2, 4, 8)  # added up: 1/16, 1/8, 1/4 and 1/2 of the first fold's training items
 
 
@@ -121,6 +122,8 @@ def _fit(recipe: Recipe, index: int | None, keep: Path | None) -> _Fit:
 def train(recipe: Recipe, out: Path) -> dict[str, float]:
     """Returns what the model costs."""
     folds, size, stage = recipe.folds, len(recipe.training_items), f"train {recipe.name}"
+    if size > _MANY_ITEMS:
+        spill.tidy()
     refit = len(folds[0].train) < size
     parts = {
         f"{stage}, fold {index + 1}": partial(_fit, recipe, index, None if refit else out / MODEL)

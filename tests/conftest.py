@@ -27,6 +27,7 @@ def server_home(tmp_path_factory):
 
     for key in [key for key in os.environ if key.startswith(("PREFECT_", "BASELINER_SERVER_"))]:
         del os.environ[key]
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # values worked by hand are compared on the CPU
     os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
     os.environ["BASELINER_SERVER_HOME"] = str(tmp_path_factory.mktemp("server"))
     os.environ["BASELINER_HOME"] = str(tmp_path_factory.mktemp("workspace"))

@@ -64,14 +64,18 @@ class NaiveBayes(TermLearner):
     def _estimate(self, sample: Sample, weighting: Weighting, totals: Array, alpha: float) -> Linear:
         mass, vocabulary = class_mass(totals, weighting.scale)
         log_mass = np.log(mass + alpha * max(vocabulary, 1)).astype(np.float32)
-        weights = np.add(totals, alpha, dtype=np.float32)
-        np.log(weights, out=weights)
         bias = np.log(sample.sizes[sample.classes] / len(sample.rows)).astype(np.float32)
+
+        def logs(counts: Array) -> Array:
+            smoothed = np.add(counts, alpha, dtype=np.float32)
+            return np.log(smoothed, out=smoothed)
+
         if len(bias) == 2:  # λ(w), and the log prior ratio
-            weights = (weights[:, 1] - weights[:, 0] - (log_mass[1] - log_mass[0]))[:, None]
-            bias = np.diff(bias)
+            weights, bias, log_mass = logs(totals[:, 1:]), np.diff(bias), np.diff(log_mass)
+            weights -= logs(totals[:, :1])
         else:
-            weights -= log_mass
+            weights = logs(totals)
+        weights -= log_mass
         if self.threshold:
             gap = np.abs(weights[:, 0]) if len(bias) == 1 else np.ptp(weights, axis=1)
             weights[gap < self.threshold] = 0

@@ -72,7 +72,7 @@ class Weighting:
             idf(len(sample.rows)) if scheme.endswith("tfidf") else np.ones(len(sample.rows) + 1, np.float32)
         )
         scale[:min_count] = 0
-        return cls(scheme, scale.take(sample.frequencies))
+        return cls(scheme, scale[sample.frequencies])  # `take` would copy the indices to 64 bits
 
     def __call__(self, matrix: Rows, rows: Array) -> Rows:
         """The feature values of `rows`, in that order."""

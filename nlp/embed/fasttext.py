@@ -19,6 +19,9 @@ class FastText(Skipgram):
     """Lengths of character n-grams, taken with the word's ends marked."""
     matrix: Side = "input"
     """An unseen word has no output vector, so the others are used without theirs."""
+    shards: int = Field(default=2, ge=1, le=1024)
+    """Every batch touches the common n-grams, so merging many damps what they learn."""
+    drop_axes: int = Field(default=1, ge=0)
 
     def fit(self, sample: Sample) -> Vectors:
         words = sample.text.words

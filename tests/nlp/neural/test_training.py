@@ -20,7 +20,7 @@ INPUTS = Inputs(np.random.default_rng(0).integers(20, size=(13, 2)), offsets_of(
 def network(directions):
     made = Network(Shape(20, 6, 3, directions, 5))
     made.fill_blank_rows(np.ones(20))
-    return made.cpu()
+    return made
 
 
 @pytest.mark.parametrize(("directions", "outputs"), [(0, "of_texts"), (1, "of_texts"), (2, "of_tokens")])
