@@ -27,7 +27,7 @@ from baseliner.data.readers.tables import read_tables
 from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.options import Several
-from baseliner.nlp.saved import write_json
+from baseliner.nlp.storage import write_json
 from baseliner.nlp.text.strings import sorted_codes
 
 

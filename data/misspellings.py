@@ -12,7 +12,7 @@ from baseliner.data.readers.table import Layout, Table
 from baseliner.data.readers.tables import TABLE_SUFFIXES, read_table
 from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError
-from baseliner.nlp.saved import read_json, write_json
+from baseliner.nlp.storage import read_json, write_json
 from baseliner.nlp.text.strings import as_strings
 
 _TYPED = ("misspelling", "misspelled", "misspelt", "typo", "wrong", "error")

@@ -26,7 +26,7 @@ from baseliner.data.readers.tables import TABLE_SUFFIXES, read_table
 from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.kernel import Array
-from baseliner.nlp.saved import write_json
+from baseliner.nlp.storage import write_json
 from baseliner.nlp.text.strings import as_strings
 from baseliner.nlp.threads import offsets_of
 

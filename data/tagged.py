@@ -21,7 +21,7 @@ from baseliner.nlp.errors import InputError
 from baseliner.nlp.evaluate.spans import is_span_tag
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.options import Several
-from baseliner.nlp.saved import write_json
+from baseliner.nlp.storage import write_json
 from baseliner.nlp.text.strings import as_lists, flat, sorted_codes
 from baseliner.nlp.threads import offsets_of
 

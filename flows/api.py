@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from baseliner.nlp.errors import InputError, unknown
-from baseliner.nlp.saved import read_json
+from baseliner.nlp.storage import read_json
 from baseliner.tasks.jobs import DEFAULT_JOB, load_model, part_of
 
 

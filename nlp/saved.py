@@ -1,8 +1,6 @@
 """A model folder: `model.json`, plain arrays, and any network or encoder. Loading one never runs code."""
 
-import json
 import shutil
-import uuid
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,33 +11,13 @@ import numpy as np
 
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.neural_settings import require
+from baseliner.nlp.storage import read_json, write_json
 
 FORMAT = 1
 NETWORK, WEIGHTS = "network.", "weights.safetensors"
 """Arrays whose names start with the first are kept in the second."""
 ENCODER = "frozen-encoder"
 """Among a model's arrays, this name holds its `Encoder`, which is kept in a folder of that name."""
-
-
-def write_json(path: Path, value: Any) -> None:
-    path.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
-
-
-def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary name, which takes the place of `path` if the block succeeds."""
-    partial = path.with_name(f".partial-{uuid.uuid4().hex}")
-    try:
-        yield partial
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def save_model(folder: Path, job: str, description: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:

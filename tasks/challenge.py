@@ -9,7 +9,7 @@ from typing import Any
 from baseliner.data.corpus import ORIGIN, READING, Corpus
 from baseliner.data.ledger import Census
 from baseliner.nlp.errors import InputError
-from baseliner.nlp.saved import read_json
+from baseliner.nlp.storage import read_json
 from baseliner.tasks import artifacts, promotion
 from baseliner.tasks.evaluate import RESULTS
 from baseliner.tasks.job import Folders

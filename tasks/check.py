@@ -8,7 +8,7 @@ import numpy as np
 from baseliner.data.checks import Suite, run_suites
 from baseliner.data.corpus import numbers, read_parquet
 from baseliner.data.suites import result_suites
-from baseliner.nlp.saved import read_json, write_json
+from baseliner.nlp.storage import read_json, write_json
 
 FINDINGS = "findings.json"
 

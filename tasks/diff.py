@@ -17,7 +17,7 @@ from baseliner.nlp.evaluate.comparison import compare
 from baseliner.nlp.evaluate.scores import is_cost
 from baseliner.nlp.evaluate.verdict import figure
 from baseliner.nlp.kernel import Array
-from baseliner.nlp.saved import read_json
+from baseliner.nlp.storage import read_json
 from baseliner.tasks.evaluate import PREDICTIONS, RESULTS
 from baseliner.tasks.jobs import part_of
 from baseliner.tasks.plan import STAGE_GROUPS

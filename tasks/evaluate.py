@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from baseliner.data.corpus import Corpus, numbers, read_parquet
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.evaluate.comparison import compare
-from baseliner.nlp.saved import read_json, write_json
+from baseliner.nlp.storage import read_json, write_json
 from baseliner.tasks.job import Job
 from baseliner.tasks.shared import shared
 from baseliner.tasks.splitting import Splitting, group_column

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from baseliner.data.model_files import job_of_file, read_model_file
 from baseliner.nlp.errors import InputError, unknown
-from baseliner.nlp.saved import describe_model, read_json
+from baseliner.nlp.saved import describe_model
+from baseliner.nlp.storage import read_json
 from baseliner.tasks.registry import registered_model
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from baseliner.nlp.encoders import version_of
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.neural_settings import encoder_of, needs_torch
-from baseliner.nlp.saved import read_json, replacing, write_json
+from baseliner.nlp.storage import read_json, replacing, write_json
 from baseliner.nlp.threads import thread_count
 from baseliner.tasks.fingerprint import library_version
 from baseliner.tasks.plan import Plan

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from baseliner.nlp.errors import InputError, unknown
-from baseliner.nlp.saved import read_json, replacing, write_json
+from baseliner.nlp.storage import read_json, replacing, write_json
 from baseliner.tasks.store import building
 from baseliner.tasks.workspace import Workspace, slug, timestamp
 

@@ -15,7 +15,7 @@ from baseliner.data.source import Source
 from baseliner.nlp import spill
 from baseliner.nlp.encoders import encoder_named, version_of
 from baseliner.nlp.neural_settings import encoder_of
-from baseliner.nlp.saved import read_json
+from baseliner.nlp.storage import read_json
 from baseliner.tasks import artifacts, check, costs, evaluate, publish, train
 from baseliner.tasks.fingerprint import fingerprint
 from baseliner.tasks.job import ENCODED, Evidence, Folders

@@ -12,7 +12,7 @@ from typing import Any
 
 import xxhash
 
-from baseliner.nlp.saved import read_json, write_json
+from baseliner.nlp.storage import read_json, write_json
 
 FORMAT = 1
 RECORD = "entry.json"

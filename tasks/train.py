@@ -15,7 +15,7 @@ from baseliner.nlp import spill
 from baseliner.nlp.evaluate.folds import Fold, deal
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.options import Options
-from baseliner.nlp.saved import write_json
+from baseliner.nlp.storage import write_json
 from baseliner.tasks.costs import folder_bytes, timed
 from baseliner.tasks.job import Dataset, Folders, Job
 from baseliner.tasks.jobs import part_of

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from baseliner.nlp.errors import InputError
-from baseliner.nlp.saved import read_json, replacing
+from baseliner.nlp.storage import read_json, replacing
 from baseliner.tasks.store import PARTIAL, RECORD, Store, building, digest, is_held
 
 _LONGEST_NAME = 60

@@ -14,7 +14,7 @@ from baseliner.nlp.embed.vectors import Vectors
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.keys import number
-from baseliner.nlp.saved import replacing
+from baseliner.nlp.storage import replacing
 from baseliner.nlp.text.strings import as_strings, string_keys
 from baseliner.nlp.threads import in_parallel
 

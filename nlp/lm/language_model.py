@@ -14,7 +14,8 @@ from baseliner.nlp.lm.ngrams import Ngrams
 from baseliner.nlp.lm.sample import Counting, Sample
 from baseliner.nlp.lm.vocabulary import END, MARKS, START, UNKNOWN, LmSteps, Vocabulary
 from baseliner.nlp.options import distribute
-from baseliner.nlp.saved import open_model, replacing, save_model
+from baseliner.nlp.saved import open_model, save_model
+from baseliner.nlp.storage import replacing
 from baseliner.nlp.text.strings import Texts, as_strings
 from baseliner.nlp.text.tokens import Tokens, tokenize
 

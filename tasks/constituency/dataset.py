@@ -12,7 +12,7 @@ from baseliner.nlp.constituency.learners import Pcfg
 from baseliner.nlp.constituency.parser import ConstituencyParser
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.options import Options
-from baseliner.nlp.saved import read_json
+from baseliner.nlp.storage import read_json
 from baseliner.tasks.constituency.scoring import judge
 from baseliner.tasks.job import Adopted, Folders
 from baseliner.tasks.parse.prepare import STEPS

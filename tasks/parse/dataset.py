@@ -14,7 +14,7 @@ from baseliner.nlp.parse.annotator import Annotator
 from baseliner.nlp.parse.learners import LEARNERS
 from baseliner.nlp.parse.model import Learner
 from baseliner.nlp.parse.parser import Parser, Tagging
-from baseliner.nlp.saved import read_json
+from baseliner.nlp.storage import read_json
 from baseliner.nlp.tag.model import Sentences
 from baseliner.nlp.text.strings import as_lists, flat
 from baseliner.nlp.text.tokens import Tokens

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from baseliner.data.corpus import Corpus
-from baseliner.nlp.saved import write_json
+from baseliner.nlp.storage import write_json
 from baseliner.nlp.text.given import TOKENS, TagSteps
 from baseliner.nlp.text.strings import as_lists
 from baseliner.tasks.job import write_tokens

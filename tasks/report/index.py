@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from baseliner.nlp.errors import InputError
-from baseliner.nlp.saved import replacing
+from baseliner.nlp.storage import replacing
 from baseliner.tasks.registry import Registry, registries
 from baseliner.tasks.report import charts, render, wording
 from baseliner.tasks.workspace import Workspace, timestamp

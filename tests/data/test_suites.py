@@ -36,7 +36,7 @@ def failed(suites):
 
 def after_tokens(corpus, texts=None, **steps):
     tokens = tokenize(texts or corpus.texts["text"], TextSteps(**steps))
-    return token_suites(corpus, tokens, tokens.copies())
+    return token_suites(corpus, tokens.lengths, tokens.copies())
 
 
 def test_a_clean_corpus_passes(corpus_of):

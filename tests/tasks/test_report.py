@@ -16,7 +16,7 @@ def test_the_page_in_a_browser(browser, tmp_path, classes, width):
     assert not trouble and not page["active"] and page["overflow"] <= 0
     assert page["verdict"] == run.verdict and page["title"] != "ran" and HOSTILE in page["text"]
     assert " ".join(page["sections"]) == (
-        "leaderboard tests confusion classes curve words slices mistakes suspects checks reproduce"
+        "leaderboard tests costs confusion classes curve words slices mistakes suspects checks reproduce"
     )
     markdown = (run.folder / "report.md").read_text(encoding="utf-8")
     assert "&lt;script&gt;" in markdown and "<img" not in markdown and "[link](y)" not in markdown

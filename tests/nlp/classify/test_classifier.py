@@ -12,17 +12,27 @@ from baseliner.nlp.classify import model as model_module
 from baseliner.nlp.classify.learners import LEARNERS
 from baseliner.nlp.classify.model import SequenceModel, probabilities
 from baseliner.nlp.classify.sample import Sample
+from baseliner.nlp.encoders import encoder_named
 from baseliner.nlp.text.counts import count
+from baseliner.nlp.text.strings import as_strings
 from baseliner.nlp.text.tokens import tokenize
-from tests.samples import documents
+from tests.samples import documents, tiny_encoder
 
 TRAIN, TEST = np.arange(60, 300), np.arange(60)
+
+
+def options(name):
+    return {"encoder": tiny_encoder()} if name == "pretrained" else {}
 
 
 def fold_probabilities(name, texts, codes):
     tokens = tokenize(texts)
     counts = count(tokens)
-    model = LEARNERS[name]().fit(Sample(counts, codes, tokens.copies(), tokens=tokens).subset(TRAIN))
+    encoded = encoder_named(tiny_encoder()).texts(as_strings(texts)) if options(name) else None
+    sample = Sample(counts, codes, tokens.copies(), tokens=tokens, encoded=encoded)
+    model = LEARNERS[name](**options(name)).fit(sample.subset(TRAIN))
+    if encoded is not None:
+        return probabilities(model.of_vectors(encoded[TEST]))
     if isinstance(model, SequenceModel):
         return probabilities(model.margins(tokens.take(TEST)))
     return probabilities(model.scores(counts.matrix, TEST))
@@ -34,7 +44,7 @@ def test_a_fold_equals_a_refit_and_ignores_held_out_labels(name, classes):
     texts, labels = documents(classes=classes)
     codes = np.unique(labels, return_inverse=True)[1]
     shared = fold_probabilities(name, texts, codes)
-    refit = TextClassifier(name).fit(texts[60:], labels[60:])
+    refit = TextClassifier(name, **options(name)).fit(texts[60:], labels[60:])
     assert shared == pytest.approx(refit.predict_proba(texts[:60]), abs=1e-5)
     codes[TEST] = (codes[TEST] + 1) % classes
     assert np.array_equal(fold_probabilities(name, texts, codes), shared)
@@ -42,7 +52,8 @@ def test_a_fold_equals_a_refit_and_ignores_held_out_labels(name, classes):
 
 @pytest.mark.parametrize("name", [name for name in LEARNERS if name != "majority"])
 def test_it_learns(name):
-    assert TextClassifier(name).fit(*documents(600, 3)).score(*documents(300, 3, seed=1)) > 0.7
+    fitted = TextClassifier(name, **options(name)).fit(*documents(600, 3))
+    assert fitted.score(*documents(300, 3, seed=1)) > 0.7
 
 
 @pytest.mark.parametrize("name", LEARNERS)

@@ -136,7 +136,7 @@ def test_a_glove_step_follows_the_gradient():
     ("model", "options"),
     [
         ("skipgram", {}),
-        ("fasttext", {"chars": [5, 6]}),
+        ("fasttext", {"chars": [5, 6], "drop_axes": 0}),
         ("glove", {"drop_axes": 0}),
         ("cbow", {}),
         ("cbow", {"distance_weighted": True}),
