@@ -27,7 +27,7 @@ class Result(NamedTuple):
 
 
 @contextmanager
-def _peak_of(pid: int) -> Iterator[list[float]]:
+def peak_of(pid: int) -> Iterator[list[float]]:
     peak, done, process = [0.0], threading.Event(), psutil.Process(pid)
 
     def watch() -> None:
@@ -59,7 +59,7 @@ def _timed(prepare: Callable[..., Callable[[], Any]], arguments: Sequence[Any], 
 def measure(prepare: Callable[..., Callable[[], Any]], *arguments: Any, repeats: int = 5) -> Result:
     """Time the function that `prepare(*arguments)` returns. Repeats follow one run that warms up."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        with _peak_of(pool.submit(os.getpid).result()) as peak:
+        with peak_of(pool.submit(os.getpid).result()) as peak:
             seconds, value = pool.submit(_timed, prepare, arguments, repeats).result()
         return Result(seconds, peak[0], value)
 
@@ -78,7 +78,7 @@ def measure_commands(*commands: Sequence[Any], repeats: int = 5, cached: bool = 
                     stderr=subprocess.PIPE,
                     env=os.environ | home,
                 )
-                with _peak_of(process.pid) as peak:
+                with peak_of(process.pid) as peak:
                     output, errors = process.communicate()
                 if process.returncode:
                     raise RuntimeError(errors.decode())

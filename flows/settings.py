@@ -4,23 +4,18 @@ import json
 import os
 import re
 import shlex
-import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from baseliner.data.readers.decode import decode, with_line_feeds
-from baseliner.data.source import Source
+from baseliner.flows.experiment_file import is_experiment, read_experiment
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.options import Options, Several
 from baseliner.tasks.workspace import slug
 
 _FLAGS = ("job", "models", "folds", "split", "seed", "text", "label", "group", "predictions", "encoding")
-_PATHS = ("input", "test", "out", "analogies", "similarity", "source", "target")
-DEMO = "demo:"
-"""An input such as `demo:tag` stands for that job's demo corpus."""
 SPLITS = ("folds", "test", "split")
 
 
@@ -78,7 +73,7 @@ class Settings(Options):
         values = {key: _plain(value) for key, value in values.items() if value is not None}
         inputs = cls._paths(values.get("input", ()))
         if is_experiment(inputs):
-            written = _read_experiment(Path(inputs[0]).expanduser())
+            written = read_experiment(Path(inputs[0]).expanduser())
             del values["input"]
             replaced = SPLITS if any(key in values for key in SPLITS) else ()
             values = {key: value for key, value in written.items() if key not in replaced} | values
@@ -109,10 +104,6 @@ class Settings(Options):
         return shlex.join(words)
 
 
-def is_experiment(inputs: Sequence[Any]) -> bool:
-    return len(inputs) == 1 and str(inputs[0]).lower().endswith(".toml")
-
-
 def _plain(value: Any) -> Any:
     """Sets in a fixed order, so that equal settings are equal in every process."""
     return sorted(value, key=str) if isinstance(value, set | frozenset) else value
@@ -122,23 +113,3 @@ def _as_typed(value: Any) -> str:
     if isinstance(value, list) and not any("," in str(item) for item in value):
         return ",".join(map(str, value))
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _read_experiment(path: Path) -> dict[str, Any]:
-    """Its paths are relative to the file itself, and its name is the file's unless it gives one."""
-    try:
-        values = tomllib.loads(with_line_feeds(decode(Source.read(path).content(), str(path))[0]))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
-
-    def beside(value: Any) -> Any:
-        if isinstance(value, list):
-            return [beside(item) for item in value]
-        is_path = isinstance(value, str) and value and not value.startswith(DEMO)
-        return str(path.parent / Path(value).expanduser()) if is_path else value
-
-    paths = [key for key in values if key in _PATHS or key.endswith("_file")]
-    paths += ["encoder"] * (
-        path.parent / str(values.get("encoder"))
-    ).is_dir()  # or else it is a name on the hub
-    return {"name": path.stem, **values, **{key: beside(values[key]) for key in paths}}
