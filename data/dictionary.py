@@ -25,7 +25,13 @@ _LANGUAGE = re.compile(
 _HEADERS = ({"source", "target"}, {"word", "translation"}, {"src", "tgt"}, {"src", "trg"})
 
 
-def _pairs(source: Source, layout: Layout) -> list[tuple[Any, ...]]:
+def _names_languages(fields: list[str], first: bool) -> bool:
+    """Further down, a pair such as `en` and `es` is more likely two words."""
+    known = all(_LANGUAGE.fullmatch(field) and (first or len(field) > 3) for field in fields)
+    return known and len(set(fields)) > 1
+
+
+def word_pairs(source: Source, layout: Layout) -> list[tuple[Any, ...]]:
     rows = read_fields(source, layout)
     names = [[plain_name(field) for field in fields] for _, fields in rows[:30]]
     header = next((i for i, own in enumerate(names) if any(known <= set(own) for known in _HEADERS)), None)
@@ -37,12 +43,9 @@ def _pairs(source: Source, layout: Layout) -> list[tuple[Any, ...]]:
         ]
         rows = [row for row in rows[header + 1 :] if row[1] != rows[header][1]]
     else:
-        languages = (
-            bool(rows)
-            and all(_LANGUAGE.fullmatch(field) for field in rows[0][1])
-            and len(set(rows[0][1])) > 1
-        )
-        rows = rows[languages if layout.header is None else layout.header :]
+        top = next((i for i, (_, fields) in enumerate(rows) if len(fields) > 1), 0)  # below a title
+        named = (i + 1 for i, (_, fields) in enumerate(rows[:30]) if _names_languages(fields, i == top))
+        rows = rows[next(named, top) if layout.header is None else top + layout.header :]
         widths = [len(fields) for _, fields in rows]
         usual = max(set(widths[:200]), key=widths[:200].count, default=2)
         for place, fields in rows:
@@ -58,7 +61,7 @@ def _pairs(source: Source, layout: Layout) -> list[tuple[Any, ...]]:
 
 def _read(source: Source, layout: Layout, vectors: Sequence[Vectors]) -> Part:
     """The text of a word that cannot be used is empty."""
-    pairs = _pairs(source, layout)
+    pairs = word_pairs(source, layout)
     sources, targets = (
         own.rows(as_strings([pair[i + 1] for pair in pairs])).tolist() for i, own in enumerate(vectors)
     )

@@ -1,7 +1,8 @@
 """Our own readers either read a damaged file or refuse it with a message."""
 
+import resource
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -79,6 +80,7 @@ SPLINTERS = [
     *"()[]|'\"\\\t\n -#,0",
     "-1",
     "99999999999999999999",
+    "2000000000",
     "1e999",
     "nan",
     "²",
@@ -88,6 +90,18 @@ SPLINTERS = [
     "",
 ]
 EDITS = st.tuples(st.integers(0, 999), st.integers(0, 8), st.sampled_from(SPLINTERS))
+
+
+@contextmanager
+def memory_cap(more):
+    """The process may ask for this many bytes beyond what it has."""
+    usual = resource.getrlimit(resource.RLIMIT_AS)
+    held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (held + more, usual[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, usual)
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -104,7 +118,7 @@ def test_a_damaged_file_is_read_or_refused(name):
             at %= len(text) + 1
             text = text[:at] + splinter + text[at + cut :]
         Path(name).write_text(text)
-        with suppress(baseliner.InputError):
+        with memory_cap(2**30), suppress(baseliner.InputError):
             read(Path(name))
 
     check()

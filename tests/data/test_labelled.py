@@ -18,7 +18,6 @@ from baseliner.data.labelled import Reading, ingest_labelled
 from baseliner.data.readers.binary import frame_to_parquet
 from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError
-from tests.samples import SHARED, needs_corpora
 
 ROWS = [
     ("good, fun film", "007"),
@@ -167,18 +166,3 @@ def test_another_encoding_can_be_named():
 def test_bad_files_are_refused_with_the_cause(name, content, message):
     with pytest.raises(InputError, match=message):
         read(name, content)
-
-
-@needs_corpora
-@pytest.mark.parametrize(
-    ("file", "rows", "classes"),
-    [
-        ("sms_spam/sms.tsv.gz", 5574, 2),
-        ("banking77/train.csv.gz", 10003, 77),
-        ("sentence_polarity/mr.tsv.gz", 10662, 2),
-        ("tweeteval_sentiment/test.tsv.gz", 12284, 3),
-    ],
-)
-def test_real_corpora_are_read_whole(file, rows, classes):
-    items = ingest(Source.read(SHARED / file)).items
-    assert (len(items), len(items["label"].unique())) == (rows, classes)

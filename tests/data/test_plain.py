@@ -6,9 +6,11 @@ import pytest
 
 from baseliner.data.checks import run_suites
 from baseliner.data.corpus import Corpus
+from baseliner.data.dictionary import word_pairs
 from baseliner.data.misspellings import ingest_spelling
 from baseliner.data.plain import Reading, ingest_plain
 from baseliner.data.plain_suites import count_suites
+from baseliner.data.readers.table import Layout
 from baseliner.data.source import Source
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.lm.language_model import count_ngrams
@@ -118,3 +120,12 @@ def test_misspellings(ingest, test):
 def test_bad_files(ingest, content, test, message):
     with pytest.raises(InputError, match=message):
         ingest("x.txt", content, test, ingest_spelling)
+
+
+@pytest.mark.parametrize(
+    "top", ["", "Glossary\n", "A short glossary\n\nEnglish\tFrench\n", "source\ttarget\n"]
+)
+def test_a_dictionary_below_a_title_or_header(top):
+    rows = "owl\thibou\nice cream\tglace\ncat\tchat\nhen\tpoule\n"
+    pairs = word_pairs(Source("words.tsv", (top + rows).encode()), Layout())
+    assert [list(pair[1:]) for pair in pairs] == [line.split("\t") for line in rows.splitlines()]

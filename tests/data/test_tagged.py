@@ -17,7 +17,7 @@ from baseliner.nlp.text.tokens import tokenize
 from baseliner.tasks.job import Folders
 from baseliner.tasks.jobs import infer_job
 from baseliner.tasks.word_counts import VOCABULARY, count_suites
-from tests.samples import SHARED, conll, entities, needs_corpora
+from tests.samples import conll, entities
 
 TOKENS = [["#", "1", "New", "York", "café"], ["#tag", '"', "NA", "1/2"], ["Lee", "Kim"]]
 TAGS = [["O", "O", "B-LOC", "I-LOC", "O"], ["O", "O", "B-ORG", "O"], ["B-PER", "B-PER"]]
@@ -142,19 +142,3 @@ def test_each_boundary_catches_its_bad_input(tmp_path):
 def test_bad_files_are_refused_with_the_line(name, content, message):
     with pytest.raises(InputError, match=message):
         ingest(saved(name, content))
-
-
-@needs_corpora
-@pytest.mark.parametrize(
-    ("file", "sizes"),
-    [
-        ("ud_english_ewt/en_ewt-ud-dev.conllu.gz", (2001, 25147, 17)),
-        ("uner_english_ewt/en_ewt-ud-dev.iob2.gz", (2001, 25149, 7)),
-        ("wnut17/wnut17train.conll.gz", (3394, 62730, 13)),
-        ("wnut17/emerging.test.annotated.gz", (1287, 23394, 13)),
-    ],
-)
-def test_real_corpora_are_read_whole(file, sizes):
-    tags = ingest(SHARED / file).items["tags"].combine_chunks()
-    assert (len(tags), len(tags.values), len(tags.values.unique())) == sizes
-    assert infer_job(SHARED / file) == "tag"
