@@ -1,6 +1,7 @@
 """A corpus of labelled documents, from tables of any format."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from baseliner.data.corpus import (
     ITEMS,
     ORIGIN,
     READING,
+    Corpus,
     group_codes,
     refuse_long_texts,
     repeated,
@@ -47,7 +49,10 @@ Columns = Callable[[Table, list[int]], tuple[pa.ChunkedArray, pa.Array]]
 """From a table, and the columns that have another job, to its texts and its labels."""
 
 
-def one_text(table: Table, text: int, label: int) -> tuple[pa.ChunkedArray, pa.Array]:
+def one_text(
+    text_name: str | None, label_name: str | None, table: Table, taken: list[int]
+) -> tuple[pa.ChunkedArray, pa.Array]:
+    text, label = text_and_label(table, text_name, label_name, taken)
     if not table.files:
         table.notes.append(f"text from '{table.names[text]}', labels from '{table.names[label]}'")
     return table.trimmed(text), table.text(label)
@@ -142,9 +147,6 @@ def write_corpus(
 
 
 def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading: Reading, out: Path) -> None:
-    def columns(table: Table, taken: list[int]) -> tuple[pa.ChunkedArray, pa.Array]:
-        return one_text(table, *text_and_label(table, reading.text, reading.label, taken))
-
     def limit(items: dict[str, Any], classes: list[str]) -> None:
         if len(classes) > MOST_CLASSES:
             raise InputError(
@@ -152,4 +154,10 @@ def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading:
                 f"{MOST_CLASSES:,}. Check that --label names the right column."
             )
 
+    columns = partial(one_text, reading.text, reading.label)
     write_corpus(read_rows(sources, tests, reading, columns), reading, out, limit)
+
+
+def label_counts(corpus: Corpus) -> dict[str, Any]:
+    codes, labels = sorted_codes(corpus.items["label"])
+    return {"labels": dict(zip(labels, np.bincount(codes).tolist(), strict=True))}

@@ -27,7 +27,7 @@ def _documents(corpus: Corpus, items: Array | list[int]) -> list[str]:
     ]
 
 
-def row_suite(corpus: Corpus) -> Suite:
+def _row_suite(corpus: Corpus) -> Suite:
     import pyarrow.compute as pc
 
     origin = corpus.origin
@@ -68,14 +68,7 @@ def row_suite(corpus: Corpus) -> Suite:
     )
 
 
-def _class_sizes(corpus: Corpus) -> tuple[Array, list[str], Array]:
-    """(each item's class, the classes, their sizes in training)"""
-    codes, labels = sorted_codes(corpus.items["label"])
-    return codes, labels, np.bincount(codes[~numbers(corpus.items, "test")], minlength=len(labels))
-
-
-def class_suite(corpus: Corpus) -> Suite:
-    _, labels, sizes = _class_sizes(corpus)
+def _class_suite(corpus: Corpus, labels: list[str], sizes: Array) -> Suite:
     two = Check(
         "classes",
         "There are at least two classes",
@@ -88,7 +81,7 @@ def class_suite(corpus: Corpus) -> Suite:
     return Suite({"size": sizes[sizes > 0]}, [two])
 
 
-def matching_suite(corpus: Corpus) -> Suite:
+def _matching_suite(sizes: Array) -> Suite:
     some = Check(
         "matches",
         "Some texts share a label",
@@ -97,11 +90,10 @@ def matching_suite(corpus: Corpus) -> Suite:
         {"column": "size", "min_value": 2},
         fatal=True,
     )
-    return Suite({"size": _class_sizes(corpus)[2]}, [some])
+    return Suite({"size": sizes}, [some])
 
 
-def _balance_suites(corpus: Corpus) -> Iterator[Suite]:
-    codes, labels, sizes = _class_sizes(corpus)
+def _balance_suites(corpus: Corpus, codes: Array, labels: list[str], sizes: Array) -> Iterator[Suite]:
     trained = np.flatnonzero(sizes)
     balanced = Check(
         "balance",
@@ -132,11 +124,21 @@ def _answer_suites(corpus: Corpus) -> Iterator[Suite]:
         yield Suite({"known": known.astype(np.int8)}, [check], corpus.where)
 
 
-def corpus_suites(corpus: Corpus) -> Iterator[Suite]:
-    yield row_suite(corpus)
+def label_suites(corpus: Corpus, matched: bool = False, classified: bool = False) -> Iterator[Suite]:
+    """Its texts are to be `matched` by their labels, or `classified`, or else they are pairs."""
+    yield _row_suite(corpus)
     yield from size_suites(corpus, ["row", "test", "stratum", "label"])
-    yield class_suite(corpus)
-    yield from _balance_suites(corpus)
+    codes, labels = sorted_codes(corpus.items["label"])
+    sizes = np.bincount(codes[~numbers(corpus.items, "test")], minlength=len(labels))
+    yield _class_suite(corpus, labels, sizes)
+    if matched:
+        yield _matching_suite(sizes)
+    if classified:
+        yield from _balance_suites(corpus, codes, labels, sizes)
+
+
+def corpus_suites(corpus: Corpus) -> Iterator[Suite]:
+    yield from label_suites(corpus, classified=True)
     yield from _answer_suites(corpus)
 
 

@@ -13,12 +13,11 @@ import pyarrow as pa
 
 from baseliner.data import labelled, labelled_suites
 from baseliner.data.checks import Suite
-from baseliner.data.columns import label_column, reads_like_text, text_and_label
+from baseliner.data.columns import label_column, reads_like_text
 from baseliner.data.corpus import Corpus
 from baseliner.data.labels import label_key
 from baseliner.data.readers.table import Layout, Table, plain_name
 from baseliner.data.source import Source
-from baseliner.data.suites import size_suites
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.match.examples import MANY_CLASSES
 from baseliner.nlp.options import Several
@@ -93,6 +92,14 @@ def sides_of(texts: pa.ChunkedArray, paired: bool) -> pa.LargeStringArray:
     return as_strings(pc.list_flatten(pc.split_pattern(texts, "\t")) if paired else texts)
 
 
+def is_paired(corpus: Corpus) -> bool:
+    return PAIRED in corpus.items.column_names
+
+
+def raw_texts(corpus: Corpus) -> pa.LargeStringArray:
+    return sides_of(corpus.texts["text"], is_paired(corpus))
+
+
 def _answers(table: Table, column: int, same: Sequence[str]) -> pa.Array:
     coded = table.text(column).dictionary_encode()
     written = coded.dictionary.to_pylist()
@@ -124,7 +131,7 @@ def _columns(
             f"{table.source} has {'pairs' if texts else 'single texts'}, unlike the file before it."
         )
     if not texts:
-        return labelled.one_text(table, *text_and_label(table, reading.text, reading.label, taken))
+        return labelled.one_text(reading.text, reading.label, table, taken)
     label = given[0] if given else label_column(table, [*taken, *texts], _ANSWER_NAMES)
     if len({*texts, label}) < 3:
         raise InputError(f"The two texts and the label must be three different columns of {table.source}.")
@@ -153,8 +160,4 @@ def ingest_pairs(sources: Sequence[Source], tests: Sequence[Source], reading: Re
 
 
 def corpus_suites(corpus: Corpus) -> Iterator[Suite]:
-    yield labelled_suites.row_suite(corpus)
-    yield from size_suites(corpus, ["row", "test", "stratum", "label"])
-    yield labelled_suites.class_suite(corpus)
-    if PAIRED not in corpus.items.column_names:
-        yield labelled_suites.matching_suite(corpus)
+    yield from labelled_suites.label_suites(corpus, matched=not is_paired(corpus))

@@ -48,7 +48,7 @@ class Fitted(Protocol):
 
 @dataclass(frozen=True)
 class Adopted:
-    """A `Fitted` that is one of the public classes."""
+    """A `Fitted` that wraps a model with no tuning of its own."""
 
     model: Any
     tuned: Mapping[str, Any] = field(default_factory=dict)

@@ -102,4 +102,6 @@ class Plan:
     def recipe(self, name: str, folders: Folders) -> Recipe:
         learner = self.learners[name]
         options = self.preprocessing.model_dump() | self.counting.model_dump() | learner.model_dump()
-        return Recipe(self.job_name, name, learner, options, self.counting, folders, self.splitting)
+        return Recipe(
+            self.job_name, name, learner, options, self.counting, folders, self.splitting, name in self.saved
+        )

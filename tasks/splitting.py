@@ -24,15 +24,18 @@ class Splitting(NamedTuple):
 
 
 def read_copies(tokens: Path) -> Array:
-    return numbers(read_parquet(tokens / COPIES), "copy")
+    return numbers(read_parquet(tokens / COPIES, ["copy"]), "copy")
+
+
+def _column(tokens: Path, name: str) -> Array | None:
+    present = name in pq.read_schema(tokens / COPIES).names
+    return numbers(read_parquet(tokens / COPIES, [name]), name) if present else None
 
 
 def read_texts(tokens: Path) -> Array:
     """Items x their texts, equal for duplicates. No text may be on both sides of a split."""
-    table = read_parquet(tokens / COPIES)
-    return np.column_stack(
-        [numbers(table, own) for own in (("left", "right") if "left" in table.column_names else ["copy"])]
-    )
+    sides = [own for name in ("left", "right") if (own := _column(tokens, name)) is not None]
+    return np.column_stack(sides) if sides else shared(read_copies, tokens)[:, None]
 
 
 def group_column(corpus: Corpus) -> str | None:
@@ -43,11 +46,7 @@ def read_units(corpus: Path, tokens: Path) -> Array:
     """What must stay on one side of any split: the user's groups, documents, or else sets of duplicates."""
     items, copies = shared(Corpus, corpus).items, shared(read_copies, tokens)
     if not (column := group_column(shared(Corpus, corpus))):
-        return (
-            numbers(read_parquet(tokens / COPIES), "unit")
-            if "unit" in pq.read_schema(tokens / COPIES).names
-            else copies
-        )
+        return copies if (units := _column(tokens, "unit")) is None else units
     groups = numbers(items, column)
     return np.where(groups >= 0, groups, groups.max() + 1 + copies)
 

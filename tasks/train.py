@@ -19,7 +19,6 @@ from baseliner.nlp.storage import write_json
 from baseliner.tasks.costs import folder_bytes, timed
 from baseliner.tasks.job import Dataset, Folders, Job
 from baseliner.tasks.jobs import part_of
-from baseliner.tasks.own import Own
 from baseliner.tasks.progress import counting_to
 from baseliner.tasks.scatter import scatter
 from baseliner.tasks.shared import shared
@@ -42,6 +41,7 @@ class Recipe:
     counting: Options
     folders: Folders
     splitting: Splitting
+    saved: bool
 
     @property
     def job(self) -> Job:
@@ -81,7 +81,7 @@ def _curve(recipe: Recipe, varied: str, model: Any, outcomes: pa.Table) -> list[
     """Up to the first fold's `model`: with less data and its tuned settings, or with a lower setting."""
     learner, first, dataset, score = recipe.learner, recipe.folds[0], recipe.dataset, recipe.job.score
     if varied == "items":
-        settled = {
+        settled = {  # less data needs more epochs
             key: own
             for key, own in model.tuned.items()
             if key in type(learner).model_fields and key != "epochs"
@@ -104,11 +104,10 @@ def _fit(recipe: Recipe, index: int | None, keep: Path | None) -> _Fit:
     few = index is not None and len(recipe.folds) < _MANY_FOLDS
     model, seconds = timed(partial(dataset.fit, recipe.learner, fold), few)
     fit = _Fit(model.tuned, seconds)
-    if isinstance(recipe.learner, Own):
-        fit = fit._replace(bytes=model.bytes)
-    elif keep:
-        dataset.save(model, recipe.name, recipe.options, keep)
-        fit = fit._replace(bytes=folder_bytes(keep))
+    if keep:
+        if recipe.saved:
+            dataset.save(model, recipe.name, recipe.options, keep)
+        fit = fit._replace(bytes=folder_bytes(keep) if recipe.saved else model.bytes)
     if index is None:
         return fit
     outcomes, seconds = timed(partial(dataset.outcomes, model, fold), few)
@@ -125,12 +124,13 @@ def train(recipe: Recipe, out: Path) -> dict[str, float]:
     if size > _MANY_ITEMS:
         spill.tidy()
     refit = len(folds[0].train) < size
+    named: dict[str, int | None] = {f"{stage}, fold {index + 1}": index for index in range(len(folds))}
+    if refit and recipe.saved:
+        named[f"{stage}, all the data"] = None
+    last = next(reversed(named))
     parts = {
-        f"{stage}, fold {index + 1}": partial(_fit, recipe, index, None if refit else out / MODEL)
-        for index in range(len(folds))
+        name: partial(_fit, recipe, i, out / MODEL if name == last else None) for name, i in named.items()
     }
-    if refit and not isinstance(recipe.learner, Own):
-        parts[f"{stage}, all the data"] = partial(_fit, recipe, None, out / MODEL)
     fits: list[_Fit] = scatter(parts, counting_to(len(parts), stage))
     table = pa.concat_tables([fit.outcomes for fit in fits[: len(folds)]])
     pq.write_table(table.take(np.argsort(numbers(table, "item"))), out / OUTCOMES)

@@ -44,6 +44,10 @@ class Model(ABC):
         parts = spans(len(rows), len(matrix.values))
         return np.concatenate([self.margins(self.weighting(matrix, rows[span])) for span in parts])
 
+    def on(self, sample: Sample, rows: Array) -> Array:
+        """The margins of some rows of a prepared corpus."""
+        return self.scores(sample.counts.matrix, rows)
+
     def _weighting_of(self, terms: Array) -> Weighting:
         return replace(self.weighting, scale=self.weighting.scale[terms])
 
@@ -57,6 +61,10 @@ class SequenceModel(ABC):
 
     @abstractmethod
     def margins(self, tokens: Any, /) -> Array: ...
+
+    def on(self, sample: Sample, rows: Array) -> Array:
+        assert sample.tokens is not None
+        return self.margins(sample.tokens.take(rows))
 
     @abstractmethod
     def arrays(self) -> dict[str, Array]: ...

@@ -3,42 +3,38 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
-from baseliner.nlp.classify.model import Learner, SequenceModel, linear_scores
+from baseliner.nlp.classify.model import Learner
 from baseliner.nlp.classify.sample import Sample
-from baseliner.nlp.classify.vectors import regress
+from baseliner.nlp.classify.vectors import OverVectors, regress
 from baseliner.nlp.encoders import Encoder, encoder_named
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.neural_settings import Frozen
 from baseliner.nlp.saved import ENCODER
 from baseliner.nlp.search.points import unit_rows
-from baseliner.nlp.sparse import Rows
 
 
 @dataclass(frozen=True)
-class OnEncoder(SequenceModel):
+class OnEncoder(OverVectors):
     """It reads raw text: the encoder has a tokenizer of its own."""
 
     encoder: Encoder
-    weights: Array
-    bias: Array
 
     def margins(self, texts: pa.LargeStringArray) -> Array:
         return self.of_vectors(self.encoder.texts(texts))
 
-    def of_vectors(self, vectors: Array) -> Array:
-        return linear_scores(Rows.of_dense(unit_rows(vectors)), self.weights, self.bias, len(self.classes))
+    def on(self, sample: Sample, rows: Array) -> Array:
+        assert sample.encoded is not None
+        return self.of_vectors(sample.encoded[rows])
 
     def arrays(self) -> dict[str, Any]:
-        return {ENCODER: self.encoder, "weights": self.weights, "bias": self.bias}
+        return {ENCODER: self.encoder, **super().arrays()}
 
     @classmethod
     def from_arrays(cls, classes: Array, arrays: dict[str, Any]) -> Self:
-        bias, width = arrays["bias"].reshape(len(classes) - (len(classes) == 2)), arrays[ENCODER].dimensions
-        return cls(classes, arrays[ENCODER], np.reshape(arrays["weights"], (width, len(bias))), bias)
+        return cls(*cls.layer(classes, arrays, arrays[ENCODER].dimensions), arrays[ENCODER])
 
 
 class Pretrained(Learner, Frozen):
@@ -48,4 +44,4 @@ class Pretrained(Learner, Frozen):
         assert sample.encoded is not None
         linear = regress(sample, unit_rows(sample.encoded[sample.rows]), self.c)
         encoder = encoder_named(self.encoder)
-        return OnEncoder(sample.classes, encoder, linear.weights, linear.bias, tuned=linear.tuned)
+        return OnEncoder(sample.classes, linear.weights, linear.bias, encoder, tuned=linear.tuned)

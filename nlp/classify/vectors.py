@@ -51,25 +51,38 @@ def regress(sample: Sample, features: Array, c: float | None) -> Linear:
 
 
 @dataclass(frozen=True)
-class MeanVectors(SequenceModel):
-    vectors: Vectors
+class OverVectors(SequenceModel):
+    """A linear layer on one vector for each text."""
+
     weights: Array
     bias: Array
 
-    def margins(self, tokens: Tokens) -> Array:
-        features = Rows.of_dense(unit_rows(self.vectors.means(tokens)))
-        return linear_scores(features, self.weights, self.bias, len(self.classes))
+    def of_vectors(self, vectors: Array) -> Array:
+        return linear_scores(Rows.of_dense(unit_rows(vectors)), self.weights, self.bias, len(self.classes))
 
-    def arrays(self) -> dict[str, Array]:
-        return {**self.vectors.arrays(), "weights": self.weights, "bias": self.bias}
+    def arrays(self) -> dict[str, Any]:
+        return {"weights": self.weights, "bias": self.bias}
+
+    @staticmethod
+    def layer(classes: Array, arrays: dict[str, Any], width: int) -> tuple[Array, Array, Array]:
+        bias = arrays["bias"].reshape(len(classes) - (len(classes) == 2))
+        return classes, arrays["weights"].reshape(width, len(bias)), bias
+
+
+@dataclass(frozen=True)
+class MeanVectors(OverVectors):
+    vectors: Vectors
+
+    def margins(self, tokens: Tokens) -> Array:
+        return self.of_vectors(self.vectors.means(tokens))
+
+    def arrays(self) -> dict[str, Any]:
+        return self.vectors.arrays() | super().arrays()
 
     @classmethod
     def from_arrays(cls, classes: Array, arrays: dict[str, Array]) -> Self:
-        vectors, bias = (
-            Vectors.from_arrays(arrays),
-            arrays["bias"].reshape(len(classes) - (len(classes) == 2)),
-        )
-        return cls(classes, vectors, arrays["weights"].reshape(vectors.matrix.shape[1], len(bias)), bias)
+        vectors = Vectors.from_arrays(arrays)
+        return cls(*cls.layer(classes, arrays, vectors.matrix.shape[1]), vectors)
 
 
 class OnVectors(Learner, WithVectors):
@@ -86,4 +99,4 @@ class OnVectors(Learner, WithVectors):
                 embed.Sample(text, sample.seed)
             )
         linear = regress(sample, unit_rows(vectors.means(tokens)), self.c)
-        return MeanVectors(sample.classes, vectors, linear.weights, linear.bias, tuned=linear.tuned)
+        return MeanVectors(sample.classes, linear.weights, linear.bias, vectors, tuned=linear.tuned)

@@ -14,22 +14,17 @@ from baseliner.nlp.match.learners import LEARNERS
 from baseliner.nlp.match.model import Model, Points, cosines, nearest
 from baseliner.nlp.options import settings_of
 from baseliner.nlp.saved import open_model, save_model
+from baseliner.nlp.text.given import listed
 from baseliner.nlp.text.steps import TextSteps
 from baseliner.nlp.text.strings import as_strings
 from baseliner.nlp.text.tokens import tokenize
-
-
-def _rows(items: Any) -> list[Any]:
-    if isinstance(items, str):
-        raise InputError("Expected a list, but got a single text: wrap it in a list.")
-    return items.to_pylist() if hasattr(items, "to_pylist") else list(getattr(items, "values", items))
 
 
 def _both_sides(pairs: Any) -> pa.LargeStringArray:
     """A blank line is a pair of empty texts."""
     split = [
         (own.split("\t") if own.strip() else ["", ""]) if isinstance(own, str) else own
-        for own in _rows(pairs)
+        for own in listed(pairs)
     ]
     for number, own in enumerate(split, 1):
         if len(own) != 2:
@@ -60,7 +55,7 @@ class Matcher:
 
     def fit(self, items: Any, labels: Any) -> Self:
         """From pairs of two texts, each true if they match; or from single texts, each with its class."""
-        items, labels = _rows(items), np.asarray(labels)
+        items, labels = listed(items), np.asarray(labels)
         paired = not all(isinstance(own, str) for own in items)
         classes, codes = np.unique(labels, return_inverse=True)
         if labels.shape != (len(items),) or len(classes) < 2 or (paired and classes.tolist() != [0, 1]):
@@ -95,7 +90,7 @@ class Matcher:
 
     def label(self, texts: Any, examples: Any, labels: Any) -> list[Any]:
         """The label of each text's nearest example, so that a new class needs one example and no training."""
-        texts, examples, labels = as_strings(texts), as_strings(examples), _rows(labels)
+        texts, examples, labels = as_strings(texts), as_strings(examples), listed(labels)
         if len(labels) != len(examples) or not labels:
             raise InputError("Expected some examples, with one label for each.")
         rows, points = (

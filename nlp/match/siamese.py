@@ -12,7 +12,7 @@ from baseliner.nlp.evaluate.pairs import placements
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.match.examples import Examples, Pairs, Texts
 from baseliner.nlp.match.model import Learner, Model, Points, cosines
-from baseliner.nlp.match.tfidf import idf, term_counts
+from baseliner.nlp.match.tfidf import column_idf, term_counts
 from baseliner.nlp.neural_settings import Recurrent
 from baseliner.nlp.search.points import unit_rows
 
@@ -54,17 +54,17 @@ class Siamese(Learner, WithVectors, Recurrent):
     dimensions: int = Field(default=256, ge=1, le=4096)
     dropout: float = Field(default=0.1, ge=0, lt=1)
 
-    def _untrained(self, texts: Texts, seed: int) -> Any:
-        """Random rows, scaled by idf: training starts from a projection of the TF-IDF vectors."""
+    def _untrained(self, texts: Texts, seed: int) -> tuple[Any, Any]:
+        """(a reader, its inputs). Random rows, scaled by idf, start it as a projection of TF-IDF."""
         from baseliner.nlp.neural.network import Shape
         from baseliner.nlp.neural.reader import WORDS, Reader
 
         shape = Shape(_SPARE_ROWS, self.dimensions, 0, int(self.layer == "lstm"), self.hidden)
         reader = Reader.untrained(texts.tokens, WORDS, shape, self, seed, self.given)
-        ids, offsets = reader.inputs(texts.tokens)
-        weights = idf(term_counts(ids.ravel(), offsets * len(WORDS), reader.network.shape.terms))
+        ids, offsets = inputs = reader.inputs(texts.tokens)
+        weights = column_idf(term_counts(ids.ravel(), offsets * len(WORDS), reader.network.shape.terms))
         reader.network.fill_blank_rows(_SPREAD * weights / weights.max())
-        return reader
+        return reader, inputs
 
     def fit(self, examples: Examples, seed: int) -> Twin:
         from baseliner.nlp.neural import losses
@@ -85,8 +85,8 @@ class Siamese(Learner, WithVectors, Recurrent):
         # The threshold too comes from the slice: pairs that were trained on lie too close.
         part = examples.take(np.flatnonzero(held if held.any() else rest))
         judged = Pairs.joined([part.pairs(random) for _ in rounds])
-        reader, meanings = self._untrained(examples.texts, seed), examples.meanings
-        inputs, model = reader.inputs(examples.texts.tokens), Twin(reader)
+        reader, inputs = self._untrained(examples.texts, seed)
+        model, meanings = Twin(reader), examples.meanings
 
         def loss(rows: Array) -> Any:
             points = reader.network.of_texts(inputs.take(np.concatenate([left[rows], right[rows]])))

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from baseliner.nlp.classify.weighting import idf
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.keys import find, table_of
 from baseliner.nlp.match.examples import Examples, Texts
@@ -21,9 +22,8 @@ def term_counts(ids: Array, offsets: Array, width: int) -> Any:
     return counts
 
 
-def idf(counts: Any) -> Array:
-    """1 + log((1 + N) / (1 + df)) for each column."""
-    return 1 + np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices, minlength=counts.shape[1])))
+def column_idf(counts: Any) -> Array:
+    return idf(counts.shape[0])[np.bincount(counts.indices, minlength=counts.shape[1])]
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,6 @@ class TfIdf(Learner):
     def fit(self, examples: Examples, seed: int) -> Weights:
         tokens = examples.texts.tokens
         seen = np.unique(tokens.ids)
-        weights = idf(term_counts(tokens.ids, tokens.offsets, len(tokens.words) + 1))
+        weights = column_idf(term_counts(tokens.ids, tokens.offsets, len(tokens.words) + 1))
         model = Weights(string_keys(tokens.words)[seen], weights[np.append(seen, -1)])
         return model.with_threshold(examples.texts, examples.pairs(np.random.default_rng(seed)))

@@ -85,7 +85,7 @@ class Network(nn.Module):
         ahead = np.arange(size) - inputs.offsets[texts]
         for lstm, times in zip(self.lstms, (ahead, lengths[texts] - 1 - ahead), strict=False):
             cells = tensor(times * len(lengths) + texts)
-            padded = embedded.new_zeros(max(steps, 1) * len(lengths), embedded.shape[1])
+            padded = embedded.new_zeros(steps * len(lengths), embedded.shape[1])
             states = lstm(padded.index_copy(0, cells, embedded).view(-1, len(lengths), embedded.shape[1]))[0]
             layers.append(states.flatten(0, 1).index_select(0, cells))
         return layers

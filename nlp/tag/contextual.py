@@ -20,11 +20,11 @@ class OnEncoder(Model):
     bias: Array
 
     @classmethod
-    def fit(cls, encoder: Encoder, vectors: Array, sample: Sample, settings: Training) -> Self:
+    def fit(cls, encoder: Encoder, vectors: Array, sample: Sample) -> Self:
         from baseliner.nlp.neural.labelling import probe
 
         return cls(
-            encoder, *probe(vectors, sample.tags, sample.offsets, sample.judged, settings, sample.seed)
+            encoder, *probe(vectors, sample.tags, sample.offsets, sample.judged, Training(), sample.seed)
         )
 
     def tag(self, sentences: Sentences) -> Array:
@@ -49,7 +49,7 @@ class Pretrained(Learner, Frozen):
     def fit(self, sample: Sample) -> OnEncoder:
         encoder, encoded = encoder_named(self.encoder), sample.sentences.encoded
         vectors = encoder.words(sample.tokens) if encoded is None else encoded[sample.positions]
-        return OnEncoder.fit(encoder, vectors, sample, Training())
+        return OnEncoder.fit(encoder, vectors, sample)
 
 
 class Elmo(Learner, BiLm):
@@ -61,4 +61,4 @@ class Elmo(Learner, BiLm):
         from baseliner.nlp.neural import elmo
 
         encoder = elmo.Elmo.fit(sample.tokens, self, sample.seed)
-        return OnEncoder.fit(encoder, encoder.words(sample.tokens), sample, Training())
+        return OnEncoder.fit(encoder, encoder.words(sample.tokens), sample)

@@ -17,10 +17,13 @@ from baseliner.nlp.text.treebank import treebank_tokens
 TOKENS = "tokens"
 
 
-def listed(sentences: Any) -> list[Any]:
-    if isinstance(sentences, str):
-        raise InputError("Expected a list of sentences, but got a single one: wrap it in a list.")
-    return sentences.to_pylist() if hasattr(sentences, "to_pylist") else list(sentences)
+def listed(items: Any) -> list[Any]:
+    """From any sequence, Arrow array or pandas column. A DataFrame gives its rows."""
+    if isinstance(items, str):
+        raise InputError("Expected a list, but got a single text: wrap it in a list.")
+    if hasattr(items, "to_pylist"):
+        return items.to_pylist()
+    return list(items.to_numpy() if hasattr(items, "to_numpy") else items)
 
 
 class TagSteps(Options):

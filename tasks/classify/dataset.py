@@ -11,7 +11,6 @@ from baseliner.data.corpus import Corpus
 from baseliner.data.vector_files import attached_vectors, starting_from
 from baseliner.nlp.classify.classifier import TextClassifier
 from baseliner.nlp.classify.model import Learner, Linear, Model, SequenceModel, probabilities
-from baseliner.nlp.classify.pretrained import OnEncoder
 from baseliner.nlp.classify.sample import Sample
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.options import Options
@@ -51,14 +50,7 @@ class Documents:
         return learner.fit(self.whole.subset(fold.train, fold.dev))
 
     def outcomes(self, model: Model | SequenceModel | Estimated, fold: Fold) -> pa.Table:
-        if isinstance(model, Estimated):
-            margins = model.margins(fold.test)
-        elif isinstance(model, OnEncoder) and self.whole.encoded is not None:
-            margins = model.of_vectors(self.whole.encoded[fold.test])
-        elif isinstance(model, SequenceModel):
-            margins = model.margins(self.tokens.take(fold.test))
-        else:
-            margins = model.scores(self.counts.matrix, fold.test)
+        margins = model.on(self.whole, fold.test)
         best, gold = margins.argmax(axis=1), self.codes[fold.test]
         predicted, confidence = model.classes[best], probabilities(margins).max(axis=1)
         ordered = np.sort(margins, axis=1)

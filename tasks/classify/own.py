@@ -36,7 +36,7 @@ class Estimated:
 
         return len(cloudpickle.dumps(self.estimator))
 
-    def margins(self, rows: Array) -> Array:
+    def on(self, sample: Sample, rows: Array) -> Array:
         """Only its answers are asked for, so each has the same lead."""
         return 1.0 * (np.asarray(self.estimator.predict(self.inputs(rows)))[:, None] == self.classes)
 

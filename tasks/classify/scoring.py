@@ -32,11 +32,6 @@ def describe_model(outcomes: pa.Table) -> dict[str, Any]:
     return {"classes": per_class(class_scores(gold, predicted, len(labels)).totals(), labels)}
 
 
-def describe_data(corpus: Corpus) -> dict[str, Any]:
-    codes, labels = sorted_codes(corpus.items["label"])
-    return {"labels": dict(zip(labels, np.bincount(codes).tolist(), strict=True))}
-
-
 def judge(model: Any, rival: Any, corpus: Corpus, fold: Fold) -> pa.Table:
     predicted = as_strings(model.predict(corpus.texts["text"].take(fold.test)))
     return pa.table({"gold": corpus.items["label"].take(fold.test), "predicted": predicted})

@@ -1,7 +1,6 @@
 """Training embeddings on the shared text, and each one's answer to each question."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,17 +23,11 @@ from baseliner.nlp.search.points import unit_rows
 from baseliner.nlp.text.strings import Lookup, as_strings
 from baseliner.nlp.text.tokens import Tokens
 from baseliner.tasks.embed.count import text_of
-from baseliner.tasks.job import Folders
+from baseliner.tasks.job import Adopted, Folders
 from baseliner.tasks.shared import shared
 
 CLUSTERS = "clusters.tsv"
 _MOST_CLUSTERS, _CLUSTER_SIZE = 256, 20
-
-
-@dataclass(frozen=True)
-class Fitted:
-    vectors: Vectors
-    tuned: Mapping[str, Any] = field(default_factory=dict)
 
 
 def _rows(kind: str, section: Any, covered: Array, gold: Any, predicted: Any, merit: Array) -> pa.Table:
@@ -57,13 +50,13 @@ class Questions:
         self.folders, self.text, self.seed = folders, shared(text_of, folders.tokens, counting), seed
         self.vocabulary = Lookup(self.text.words)
 
-    def fit(self, learner: Learner, fold: Fold) -> Fitted:
+    def fit(self, learner: Learner, fold: Fold) -> Adopted:
         pairs, given = (
             partial(shared, Cooccurrences.load, self.folders.counts),
             self.folders.corpus / "vectors_file",
         )
         tokens = partial(shared, Tokens.load, self.folders.tokens)
-        return Fitted(
+        return Adopted(
             learner.fit(Sample(self.text, self.seed, pairs, shared(attached_vectors, given), tokens))
         )
 
@@ -99,19 +92,19 @@ class Questions:
         chosen, covered = passages.choose(vectors), np.full(len(passages.answers), True)
         return _rows("passage", None, covered, passages.answers, chosen, (chosen == passages.answers) * 1.0)
 
-    def outcomes(self, fitted: Fitted, fold: Fold) -> pa.Table:
+    def outcomes(self, fitted: Adopted, fold: Fold) -> pa.Table:
         """Passages are asked only where no file has a question that the vocabulary covers."""
         files = {"analogies": self._analogies, "similarity": self._similarity}
-        tables = [ask(fitted.vectors) for name, ask in files.items() if (self.folders.corpus / name).exists()]
+        tables = [ask(fitted.model) for name, ask in files.items() if (self.folders.corpus / name).exists()]
         if not any(numbers(table, "covered").any() for table in tables):
-            tables.append(self._passages(fitted.vectors))
+            tables.append(self._passages(fitted.model))
         table = pa.concat_tables(tables)
         return table.add_column(0, "item", [np.arange(len(table))]).add_column(
             1, "row", [np.arange(len(table))]
         )
 
-    def save(self, fitted: Fitted, name: str, options: Mapping[str, Any], folder: Path) -> None:
-        vectors = fitted.vectors
+    def save(self, fitted: Adopted, name: str, options: Mapping[str, Any], folder: Path) -> None:
+        vectors = fitted.model
         Embedding(name, self.seed, **options).adopt(vectors).save(folder)
         clusters = cluster(vectors, int(np.clip(len(vectors) // _CLUSTER_SIZE, 2, _MOST_CLUSTERS)), self.seed)
         lines = (

@@ -12,7 +12,8 @@ import numpy as np
 import pyarrow as pa
 
 from baseliner.data.corpus import Corpus, numbers
-from baseliner.data.pairs import DIFFERENT, SAME, sides_of
+from baseliner.data.labelled import label_counts
+from baseliner.data.pairs import DIFFERENT, SAME, is_paired, raw_texts, sides_of
 from baseliner.data.vector_files import attached_vectors, starting_from
 from baseliner.nlp.evaluate.folds import Fold
 from baseliner.nlp.evaluate.pairs import auc_parts, pair_scores
@@ -25,7 +26,6 @@ from baseliner.nlp.options import Options
 from baseliner.nlp.text.strings import sorted_codes
 from baseliner.nlp.text.tokens import Tokens, tokenize
 from baseliner.tasks.job import Folders, read_encoded
-from baseliner.tasks.match.prepare import is_paired, raw_texts
 from baseliner.tasks.shared import shared
 
 
@@ -91,7 +91,5 @@ def score(outcomes: pa.Table) -> Scores:
 
 def describe_data(corpus: Corpus) -> dict[str, Any]:
     """Classes are only counted: new ones are expected, and are no drift."""
-    codes, labels = sorted_codes(corpus.items["label"])
-    if not is_paired(corpus):
-        return {"classes": len(labels)}
-    return {"labels": dict(zip(labels, np.bincount(codes).tolist(), strict=True))}
+    counted = label_counts(corpus)
+    return counted if is_paired(corpus) else {"classes": len(counted["labels"])}

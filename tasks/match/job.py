@@ -1,5 +1,6 @@
 """The match job: whether two texts mean the same."""
 
+from baseliner.data.corpus import ITEMS, TEXTS
 from baseliner.data.pairs import Reading, corpus_suites, ingest_pairs
 from baseliner.data.vector_files import attach_vectors
 from baseliner.data.word_lists import with_stop_words
@@ -26,7 +27,7 @@ JOB = Job(
     expand=lambda values, metric, models: with_stop_words(values, TextSteps),
     file_settings=("stop_words_file",),
     attachments={"vectors_file": attach_vectors},
-    preprocessed=("texts.parquet", "items.parquet"),
+    preprocessed=(TEXTS, ITEMS),
     ignores=lambda model: ["vectors_file"] * (model != "siamese"),
     ingest=ingest_pairs,
     preprocess=prepare.preprocess,

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from baseliner.data import labelled_suites
 from baseliner.data.checks import Suite
 from baseliner.data.corpus import Corpus
-from baseliner.data.pairs import PAIRED, sides_of
+from baseliner.data.pairs import is_paired, raw_texts
 from baseliner.nlp.encoders import Encoder
 from baseliner.nlp.kernel import Array
 from baseliner.nlp.match.examples import pair_units
@@ -20,14 +20,6 @@ from baseliner.tasks import preprocess as single
 from baseliner.tasks.job import COPIES
 from baseliner.tasks.shared import shared
 from baseliner.tasks.splitting import read_copies
-
-
-def is_paired(corpus: Corpus) -> bool:
-    return PAIRED in corpus.items.column_names
-
-
-def raw_texts(corpus: Corpus) -> pa.LargeStringArray:
-    return sides_of(corpus.texts["text"], is_paired(corpus))
 
 
 def preprocess(corpus: Corpus, steps: TextSteps, out: Path) -> None:

@@ -6,10 +6,9 @@ import numpy as np
 
 from baseliner.data.checks import excerpt
 from baseliner.data.corpus import Corpus, numbers
-from baseliner.data.pairs import DIFFERENT, SAME
+from baseliner.data.pairs import DIFFERENT, SAME, is_paired
 from baseliner.nlp.evaluate.verdict import figure
 from baseliner.tasks.job import Evidence
-from baseliner.tasks.match.prepare import is_paired
 from baseliner.tasks.shared import shared
 
 _SHOWN = 5

@@ -3,7 +3,6 @@
 import random
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,17 +21,11 @@ from baseliner.nlp.spell.running_text import STEPS
 from baseliner.nlp.spell.typos import misspell
 from baseliner.nlp.text.strings import as_strings
 from baseliner.nlp.text.tokens import Tokens
-from baseliner.tasks.job import Folders
+from baseliner.tasks.job import Adopted, Folders
 from baseliner.tasks.shared import shared
 
 _WHOLE_WORD = re.compile(r"(?<!\S)[^\W\d_]{3,}(?=[.,;:!?]?(?:\s|$))")
 _TRIES = 8
-
-
-@dataclass(frozen=True)
-class Fitted:
-    corrector: Corrector
-    tuned: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Spelling:
@@ -45,7 +38,7 @@ class Spelling:
         self.weights = numbers(items, "count") if "count" in items.column_names else None
         self.training = np.flatnonzero(~numbers(items, "test"))
 
-    def fit(self, learner: Frequency, fold: Fold) -> Fitted:
+    def fit(self, learner: Frequency, fold: Fold) -> Adopted:
         """A word list is learned whole: what is held out of it is the misspellings, not the words."""
         corrector = Corrector(
             next(name for name, kind in LEARNERS.items() if type(learner) is kind), self.seed
@@ -56,7 +49,7 @@ class Spelling:
             others = tuple(pair for pair in examples if STEPS.fold(pair[0]) not in hidden)
             learner = learner.model_copy(update={"errors": others})
         corrector.learner, rows = learner, fold.train if self.weights is None else self.training
-        return Fitted(corrector.learn(self.tokens, rows, self.weights, self.ngrams))
+        return Adopted(corrector.learn(self.tokens, rows, self.weights, self.ngrams))
 
     def _made_up(self, items: list[int], texts: list[str]) -> list[dict[str, Any]]:
         """One word of each text that has a plain one, turned into something that is no word of the corpus."""
@@ -96,16 +89,14 @@ class Spelling:
             )
         return cases
 
-    def outcomes(self, fitted: Fitted, fold: Fold) -> pa.Table:
+    def outcomes(self, fitted: Adopted, fold: Fold) -> pa.Table:
         texts = self.corpus.texts["text"].take(fold.test).to_pylist()
         cases = (self._listed if self.given else self._made_up)(fold.test.tolist(), texts)
         typed, clean = (
             [case["before"] + case[word] + case["after"] for case in cases]
             for word in ("misspelling", "gold")
         )
-        checked = zip(
-            cases, fitted.corrector.records(typed), clean, fitted.corrector.predict(clean), strict=True
-        )
+        checked = zip(cases, fitted.model.records(typed), clean, fitted.model.predict(clean), strict=True)
         for case, record, right, corrected in checked:
             answers = [STEPS.fold(word) for word in record["suggestions"].get(case["misspelling"], [])]
             words = [
@@ -120,7 +111,7 @@ class Spelling:
                 "changed": sum(a != b for a, b in words),
             }
         table = pa.Table.from_pylist(cases)
-        return table.append_column("known", [fitted.corrector.knows(as_strings(table["gold"]))])
+        return table.append_column("known", [fitted.model.knows(as_strings(table["gold"]))])
 
-    def save(self, fitted: Fitted, name: str, options: Mapping[str, Any], folder: Path) -> None:
-        fitted.corrector.save(folder)
+    def save(self, fitted: Adopted, name: str, options: Mapping[str, Any], folder: Path) -> None:
+        fitted.model.save(folder)
