@@ -1,4 +1,4 @@
-# `prefect deploy --all` in this folder creates these; docs/operations.md has the steps.
+# `prefect deploy --all` in this folder creates these; docs/retraining.md has the steps.
 # Each names an experiment file, which is read afresh by every run.
 name: baseliner
 

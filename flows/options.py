@@ -16,7 +16,7 @@ Dask = Annotated[
 ]
 Job = Annotated[
     str | None,
-    Option(help="classify, tag, lm, spell, embed, topics, search, translate, parse or constituency."),
+    Option(help="classify, tag, lm, spell, embed, topics, search, translate, match, parse or constituency."),
 ]
 Models = Annotated[str | None, Option(metavar="A,B", help="The models to compare.")]
 Folds = Annotated[int | None, Option(metavar="K", help="Cross-validate with K folds; 10 by default.")]

@@ -3,10 +3,12 @@
 import glob
 import os
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from baseliner.flows.settings import DEMO, Settings
+from baseliner.flows.experiment_file import DEMO
+from baseliner.flows.settings import Settings
 from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.neural_settings import needs_torch, require
 from baseliner.nlp.options import distribute
@@ -34,13 +36,18 @@ def as_paths(data: Any, name: str) -> Any:
     return Workspace.current().keep(frame_to_parquet(data), f"{name}.parquet")
 
 
-def _paths(patterns: Sequence[str]) -> tuple[Path, ...]:
+@cache
+def _demo(job: str) -> tuple[Any, dict[str, Any]]:
+    return part_of(job, "demo")()
+
+
+def _paths(patterns: Sequence[str], setting: str = "input") -> tuple[Path, ...]:
     """A name that is no file's is tried as a pattern, such as `data/*.csv`."""
     paths = []
     for pattern in patterns:
         if pattern.startswith(DEMO):
-            data, own = part_of(pattern.removeprefix(DEMO), "demo")()
-            pattern = str(as_paths(data, own["name"]))
+            data, own = _demo(pattern.removeprefix(DEMO))
+            pattern = str(as_paths(own[setting], setting) if setting in own else as_paths(data, own["name"]))
         path = Path(pattern).expanduser()
         found = [path] if pattern and path.exists() else [Path(name) for name in sorted(glob.glob(str(path)))]
         if not pattern or not found:
@@ -94,7 +101,9 @@ def make_plan(settings: Settings) -> Plan:
             )
     values = job.expand(_job_values(settings, job), metric, models)
     attached = {
-        name: model_folder(_paths([str(values.pop(name))])[0]) for name in job.attachments if name in values
+        name: model_folder(_paths([str(values.pop(name))], name)[0])
+        for name in job.attachments
+        if name in values
     }
     elsewhere = (*Settings.model_fields, *Policy.model_fields, *job.file_settings, *job.attachments)
     groups = distribute(values, {**stages, **job.learners}, elsewhere)

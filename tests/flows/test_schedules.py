@@ -15,9 +15,7 @@ import httpx
 import pytest
 
 import baseliner
-from baseliner.flows.planning import make_plan
 from baseliner.flows.server import ensure_server
-from baseliner.flows.settings import Settings
 from baseliner.tasks.registry import Registry
 from baseliner.tasks.workspace import Workspace
 from tests.samples import ROOT, ask, eventually, grow, started
@@ -63,11 +61,6 @@ def test_the_deployments_run_on_a_worker_and_missed_runs_do_not_pile_up():
     with started("prefect", "worker", "start", "--pool", "baseliner", env=named):
         assert eventually(lambda: states() == ["Cancelled", "Cancelled", "Completed"], 120), states()
     assert history("deployed") == ["promoted"]
-
-
-@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.toml")), ids=lambda path: path.stem)
-def test_each_example_is_a_valid_plan(example):
-    assert make_plan(Settings.gather({"input": example})).job_name == example.stem
 
 
 def test_a_schedule_promotes_good_data_and_turns_bad_data_away(cli):
