@@ -14,6 +14,8 @@ from baseliner.nlp.lanes import below, blocks, fetch, load, running, store, tota
 from baseliner.nlp.threads import in_parallel, offsets_of, thread_count
 
 SIDE = 8
+_STREAMS = 8
+_UNIT = np.float32(0.999999 / 2**23)
 TOKEN = np.dtype([("document", "u4"), ("word", "u4"), ("topic", "u4")])
 
 
@@ -36,6 +38,18 @@ def _chances(
     return total(sums)
 
 
+@step
+def _draw(chances: Array, whole: np.float32, bits: np.uint64) -> np.uint64:
+    """A topic by what `_chances` left: first a lane, and then a topic in that lane."""
+    point = whole * np.float32(np.int32(bits >> np.uint64(41) | np.uint64(1))) * _UNIT
+    lane = np.uint64(min(below(running(load(chances, 1, 0)), point), 15))
+    left, topic = chances[1, lane] * np.float32(np.int32(bits & np.uint64(0x7FFFFF))) * _UNIT, lane
+    for b in range(np.uint64(0), np.uint64(chances.shape[1] - 16), np.uint64(16)):
+        left -= chances[0, b + lane]
+        topic += np.uint64(16) * np.uint64(left > 0)
+    return topic
+
+
 @kernel
 def _sample(
     tokens: Array,
@@ -46,29 +60,31 @@ def _sample(
     seed: np.uint64,
     moved: Array,
 ) -> None:
-    """`moved` gains the change in each topic's total. A draw picks a lane, and then a topic in that lane."""
-    chances = np.empty((2, words.shape[1]), np.float32)
-    for i in range(len(tokens)):
-        token = tokens[i]
-        fetch(words, tokens[min(i + 6, len(tokens) - 1)]["word"])
-        bits = mix(np.uint64(i), seed)
-        whole = _chances(chances, token, documents, words, priors, beta)
-        point = whole * np.float32(bits >> np.uint64(41) | np.uint64(1)) * np.float32(0.999999 / 2**23)
-        lane = np.uint64(min(below(running(load(chances, 1, 0)), point), 15))
-        left, new = (
-            chances[1, lane] * np.float32(bits & np.uint64(0x7FFFFF)) * np.float32(0.999999 / 2**23),
-            lane,
-        )
-        for b in range(np.uint64(0), np.uint64(words.shape[1] - 16), np.uint64(16)):
-            left -= chances[0, b + lane]
-            new += np.uint64(16) * np.uint64(left > 0)
-        old, token["topic"] = token["topic"], new
-        documents[token["document"], old] -= 1
-        words[token["word"], old] -= 1
-        moved[old] -= 1
-        documents[token["document"], new] += 1
-        words[token["word"], new] += 1
-        moved[new] += 1
+    """`moved` gains the change in each topic's total.
+
+    A draw is a long chain of steps that wait on each other, so several from far apart are made at once.
+    """
+    streams = _STREAMS if len(tokens) > 64 * _STREAMS else 1
+    chances, wholes = np.empty((streams, 2, words.shape[1]), np.float32), np.empty(streams, np.float32)
+    drawn, apart = np.empty(streams, np.uint64), np.uint64(-(-len(tokens) // streams))
+    size, last = np.uint64(len(tokens)), np.uint64(len(tokens) - 1)
+    for first in range(apart):
+        for s, i in enumerate(range(first, size, apart)):
+            ahead = tokens[min(i + np.uint64(2), last)]
+            fetch(words, ahead["word"])
+            fetch(documents, ahead["document"])
+            wholes[s] = _chances(chances[s], tokens[i], documents, words, priors, beta)
+        for s, i in enumerate(range(first, size, apart)):
+            drawn[s] = _draw(chances[s], wholes[s], mix(np.uint64(i), seed))
+        for s, i in enumerate(range(first, size, apart)):
+            token = tokens[i]
+            old, new, token["topic"] = token["topic"], drawn[s], drawn[s]
+            documents[token["document"], old] -= 1
+            words[token["word"], old] -= 1
+            moved[old] -= 1
+            documents[token["document"], new] += 1
+            words[token["word"], new] += 1
+            moved[new] += 1
 
 
 @kernel
