@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from baseliner.nlp.embed.cooccurrence import Cooccurrences, Distance
+from baseliner.nlp.embed.cooccurrence import Distance
 from baseliner.nlp.embed.model import Sample, Trained
 from baseliner.nlp.embed.vectors import Vectors
 from baseliner.nlp.kernel import Array, kernel
@@ -22,20 +22,40 @@ CELL = np.dtype([("word", "u4"), ("context", "u4"), ("log", "f4"), ("weight", "f
 
 
 @kernel
+def unseen_pairs(words: Array, contexts: Array, size: int, seed: int) -> Array:
+    """For each cell, a random context that its word never meets, or -1 where the draw is one that it does."""
+    drawn, met, first = np.empty(len(words), np.int32), np.full(size, -1, np.int64), 0
+    while first < len(words):
+        word, stop = words[first], first
+        while stop < len(words) and words[stop] == word:
+            met[contexts[stop]] = word
+            stop += 1
+        for i in range(first, stop):  # the cells so far hold just the words of the lower triangle's row
+            bits = mix(np.uint64(i), ~np.uint64(seed))
+            cell = (bits >> np.uint64(1)) % np.uint64(stop)
+            other = words[cell] if bits & np.uint64(1) else contexts[cell]
+            drawn[i] = -1 if met[other] == word else np.int64(other)
+        first = stop
+    return drawn
+
+
+@kernel
 def _deal(
-    cells: Array, starts: Array, pairs: Cooccurrences, counts: Array, x_max: float, power: float, seed: int
+    cells: Array, starts: Array, sizes: Array, pairs: tuple[Array, Array, Array], weigh: Array, seed: int
 ) -> None:
-    """Fill each block's cells in a random order."""
-    sizes = np.zeros(len(starts), np.int64)
-    for i in range(len(pairs.word)):
-        block = pairs.word[i] % _SIDE * _SIDE + pairs.context[i] % _SIDE
+    """Add (words, contexts, counts) to their blocks in a random order. `weigh` is the least count to weigh
+    by, x_max and the power."""
+    words, contexts, counts = pairs
+    for i in range(len(words)):
+        block = words[i] % _SIDE * _SIDE + contexts[i] % _SIDE
         last = starts[block] + sizes[block]
         sizes[block] += 1
-        place = starts[block] + np.int64(mix(np.uint64(i), np.uint64(seed)) % np.uint64(sizes[block]))
+        place = starts[block] + np.int64(mix(np.uint64(last), np.uint64(seed)) % np.uint64(sizes[block]))
         cells[last] = cells[place]
-        cell, log = cells[place], np.log(counts[i])
-        cell.word, cell.context, cell.log = pairs.word[i], pairs.context[i], log
-        cell.weight = min(np.exp(power * (log - np.log(x_max))), 1) / (1 + (cell.word == cell.context))
+        cell = cells[place]
+        cell.word, cell.context, cell.log = words[i], contexts[i], np.log(counts[i])
+        share = min(max(counts[i], weigh[0]) / weigh[1], 1)
+        cell.weight = share ** weigh[2] / (1 + (cell.word == cell.context))
 
 
 @kernel
@@ -81,9 +101,9 @@ def descend(
 
 class Glove(Trained):
     """The defaults are for corpora of millions of words. The paper's, for billions, are `distance=harmonic`,
-    `x_max=100`, `penalty=0` and `drop_axes=0`."""
+    `x_max=100`, `unseen=0`, `penalty=0`, `drop_axes=0` and `whiten=0`."""
 
-    epochs: int = Field(default=25, ge=1, le=10_000)
+    epochs: int = Field(default=15, ge=1, le=10_000)
     learning_rate: float = Field(default=0.05, gt=0, le=1)
     distance: Distance = "flat"
     x_max: float = Field(default=10, gt=0)
@@ -91,19 +111,31 @@ class Glove(Trained):
     power: float = Field(default=0.75, ge=0, le=2)
     penalty: float = Field(default=0.02, ge=0, le=1)
     """L2, without which a rare word's vector learns its few counts by heart."""
+    unseen: float = Field(default=0.2, ge=0, le=1)
+    """A sample of the pairs that never occur is learned too, with this share of the smallest count. Nearly
+    all the counts of a rare word are the same, so without these they say little."""
     drop_axes: int = Field(default=2, ge=0)
+    whiten: float = Field(default=0.6, ge=0, le=1)
+
+    def cells(self, sample: Sample) -> tuple[Array, Array]:
+        """(the cells, where each block of them starts)"""
+        pairs = sample.cooccurrences()
+        counts = getattr(pairs, self.distance)
+        parts, least = [(pairs.word, pairs.context, counts)], counts.min() if len(counts) else 1
+        if self.unseen:
+            drawn = unseen_pairs(pairs.word, pairs.context, len(sample.text.words), sample.seed)
+            words, contexts = pairs.word[drawn >= 0], drawn[drawn >= 0].view(np.uint32)
+            parts.append((words, contexts, np.full(len(words), self.unseen * least, np.float32)))
+        sizes = [np.bincount(w % _SIDE * _SIDE + c % _SIDE, minlength=_SIDE**2) for w, c, _ in parts]
+        starts, filled = offsets_of(np.sum(sizes, axis=0)), np.zeros(_SIDE**2, np.int64)
+        cells = np.zeros(starts[-1], CELL)
+        for part in parts:
+            _deal(cells, starts, filled, part, np.array([least, self.x_max, self.power]), sample.seed)
+        return cells, starts
 
     def fit(self, sample: Sample) -> Vectors:
-        pairs, random, size = (
-            sample.cooccurrences(),
-            np.random.default_rng(sample.seed),
-            len(sample.text.words),
-        )
-        starts = offsets_of(
-            np.bincount(pairs.word % _SIDE * _SIDE + pairs.context % _SIDE, minlength=_SIDE**2)
-        )
-        cells = np.zeros(len(pairs.word), CELL)
-        _deal(cells, starts, pairs, getattr(pairs, self.distance), self.x_max, self.power, sample.seed)
+        cells, starts = self.cells(sample)
+        random, size = np.random.default_rng(sample.seed), len(sample.text.words)
         own = np.ones((size, 3), np.float32)
         own[:, 0] = (
             np.log(sample.text.counts) - np.log(len(sample.text.ids) / 4) / 2

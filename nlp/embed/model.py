@@ -16,6 +16,7 @@ from baseliner.nlp.text.tokens import Tokens
 from baseliner.nlp.threads import single_blas_thread
 
 MOST_WINDOW = 100
+_FAINTEST = 0.005  # of the leading axis's variance: fainter axes are noise, and are stretched no further
 Side = Literal["input", "output", "mean"]
 
 
@@ -48,19 +49,24 @@ class Trained(Learner):
     """Take away the mean vector, which all words share and which so tells none apart."""
     drop_axes: int = Field(default=0, ge=0)
     """Then take away this many principal axes, which mostly tell frequency (Mu and Viswanath 2018)."""
+    whiten: float = Field(default=0, ge=0, le=1)
+    """Then even out the other axes: each is divided by its spread to this power."""
 
     def vectors(self, text: Text, inputs: Array, outputs: Array) -> Vectors:
         matrix = self.chosen(inputs, outputs)
         return Vectors(text.words, self.cleaned(matrix, matrix))
 
     def cleaned(self, matrix: Array, of_words: Array) -> Array:
-        """`matrix`, less the mean and the leading axes of `of_words`."""
+        """`matrix`, less the mean of `of_words`, with its principal axes dropped or evened out."""
         mean = of_words.mean(axis=0, dtype=np.float64).astype(np.float32) * self.centre
-        if not (dropped := min(self.drop_axes, min(of_words.shape) // 4)):
+        dropped = min(self.drop_axes, min(of_words.shape) // 4)
+        if not dropped and not self.whiten:
             return matrix - mean
         with single_blas_thread():
-            axes = np.linalg.eigh((of_words - mean).T @ (of_words - mean))[1][:, -dropped:]
-            return matrix - mean - (matrix - mean) @ axes @ axes.T
+            variances, axes = np.linalg.eigh((of_words - mean).T @ (of_words - mean))
+            variances, axes = variances[: len(axes) - dropped], axes[:, : len(axes) - dropped]
+            shares = (variances / max(variances[-1], np.float32(1e-30))).clip(_FAINTEST)
+            return (matrix - mean) @ (axes * shares ** (-self.whiten / 2) @ axes.T)
 
     def chosen(self, inputs: Array, outputs: Array) -> Array:
         inputs, outputs = (own[:, : self.dimensions].astype("float32") for own in (inputs, outputs))

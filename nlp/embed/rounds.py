@@ -36,10 +36,10 @@ def _merge(matrix: Array, users: Rows, changes: Array, slots: Array, first: int,
     """Changes at right angles add up, as they would one after another. Like ones are averaged: each shard
     made the same correction, and their sum would overshoot."""
     shards, joint = len(slots), np.empty((1, matrix.shape[1]), np.float32)
-    room, found = (
-        len(changes) // shards,
-        np.empty(shards * np.diff(users.offsets[first : stop + 1]).max() + 1, np.int64),
-    )
+    room, most = len(changes) // shards, 0
+    for row in range(first, stop):
+        most = max(most, users.offsets[row + 1] - users.offsets[row])
+    found = np.empty(shards * most + 1, np.int64)
     for row in range(first, stop):
         n = 0
         for j in range(users.offsets[row], users.offsets[row + 1]):

@@ -14,6 +14,8 @@ from baseliner.nlp.text.steps import TextSteps
 from baseliner.nlp.threads import single_blas_thread
 
 _DENSE_CELLS = 250_000
+# PPMI is noisy for rare words, so a word's row weighs its count to this power, up to a share of the text.
+_EMPHASIS, _COMMON = 0.25, 1e-4
 
 
 def decompose(matrix: Any, rank: int, centred: bool, seed: int) -> tuple[Array, Array, Array]:
@@ -51,7 +53,7 @@ class Svd(Trained):
     stop_contexts: Several[str] = ()
     """Words that do not count as contexts; `english` stands for the built-in list."""
     pca: bool = False
-    power: float = Field(default=0.25, ge=0, le=2)
+    power: float = Field(default=0.1, ge=0, le=2)
     """Vectors are U times the singular values to this."""
     matrix: Side = "input"
 
@@ -96,7 +98,12 @@ class Svd(Trained):
         return counts
 
     def fit(self, sample: Sample) -> Vectors:
-        u, values, v = decompose(self.weighted(self.counts(sample)), self.dimensions, self.pca, sample.seed)
+        matrix, counts = self.weighted(self.counts(sample)), sample.text.counts
+        emphasis = np.minimum(counts, max(1, _COMMON * counts.sum())).astype(np.float32) ** _EMPHASIS
+        if stressed := self.weighting == "ppmi" and not self.pca:
+            matrix.data *= np.repeat(emphasis, np.diff(matrix.indptr))
+        u, values, v = decompose(matrix, self.dimensions, self.pca, sample.seed)
+        u = u / emphasis[:, None] if stressed else u
         missing = (0, 0), (0, self.dimensions - len(values))  # a tiny corpus has fewer
         sides = (u, v if self.contexts == "words" else u)
         return self.vectors(sample.text, *(np.pad(own * values**self.power, missing) for own in sides))

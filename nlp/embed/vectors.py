@@ -28,7 +28,8 @@ def mean_rows(matrix: Array, rows: Array, offsets: Array) -> Array:
                 n += 1
                 for axis in range(matrix.shape[1]):
                     means[i, axis] += matrix[row, axis]
-        means[i] /= max(n, 1)
+        for axis in range(matrix.shape[1]):
+            means[i, axis] /= max(n, 1)
     return means
 
 
