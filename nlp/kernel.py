@@ -35,6 +35,8 @@ class Kernel:
         self._dispatcher: Any = None
 
     def __call__(self, *args: Any) -> Any:
+        if self.inline:
+            raise TypeError(f"{self.function.__name__} is a step, which only kernels can call.")
         return (self._dispatcher or self._load())(*args)
 
     @property
@@ -49,8 +51,10 @@ class Kernel:
 
                 _watch_compiler()
                 # Counting references to its arguments costs more than a step does.
-                inlining: dict[str, Any] = {"forceinline": self.inline, "_nrt": not self.inline}
-                compiler = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **inlining)
+                options: dict[str, Any] = {"forceinline": self.inline, "_nrt": not self.inline}
+                # The wrappers through which Python and C call it take long to compile.
+                options |= {"no_cpython_wrapper": self.inline, "no_cfunc_wrapper": True}
+                compiler = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options)
                 dispatcher = compiler(self.function)
                 with suppress(OSError):  # with nowhere to write, each process compiles afresh
                     _cache_in(dispatcher, self._cache_folder())

@@ -1,8 +1,8 @@
 """Arithmetic on 64 bytes of floats at once, inside kernels.
 
 Numba vectorises long loops, but spends short ones, such as a row of 17 tags, on setting up. Lanes stay in
-registers on any processor. They take `+ - * /` with lanes or a number on the right. They are not
-bounds-checked, so their matrices come from `padded`.
+registers on any processor. They take `+ - * /` with lanes or a number on the right. They reach
+past a row's last number, so their matrices come from `padded`.
 """
 
 from typing import Any

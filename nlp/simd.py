@@ -30,6 +30,10 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind = signature.args[0]
     indices = [context.cast(builder, arguments[i], signature.args[i], types.intp) for i in (1, 2)]
     array = context.make_array(kind)(context, builder, arguments[0])
+    if context.enable_boundscheck:  # NUMBA_BOUNDSCHECK=1 covers the last lane too
+        last = builder.add(indices[1], indices[1].type(BITS // kind.dtype.bitwidth - 1))
+        for column in (indices[1], last):
+            cgutils.get_item_pointer(context, builder, kind, array, [indices[0], column], boundscheck=True)
     pointer = cgutils.get_item_pointer(context, builder, kind, array, indices)
     return builder.bitcast(pointer, context.get_value_type(Lanes(kind.dtype)).as_pointer())
 

@@ -17,7 +17,9 @@ def counts_of_counts(counts: Array, most: int) -> Array:
     sizes = np.zeros((4, most + 2))  # four tallies, so that a run of equal counts does not wait on one
     for i in range(len(counts)):
         sizes[i & 3, np.uint32(min(counts[i], most + 1))] += 1
-    return sizes.sum(axis=0)
+    for size in range(most + 2):
+        sizes[0, size] += sizes[1, size] + sizes[2, size] + sizes[3, size]
+    return sizes[0]
 
 
 def good_turing(counts: Array) -> Array:
