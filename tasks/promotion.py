@@ -1,6 +1,6 @@
 """Whether a challenger takes the champion's place, and why."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -97,7 +97,7 @@ def _failure(findings: list[Finding], result: Mapping[str, Any] | None = None) -
 
 def _contest(
     champion: Contender, challenger: Contender, today: Census, then: Ledger, policy: Policy
-) -> tuple[tuple[Side, Side], list[Fold], str] | str:
+) -> tuple[tuple[Side, Side], Sequence[Fold], str] | str:
     """(the sides, the folds, where that is in words), or why there can be no contest."""
     recipe = challenger.recipe
     assert recipe

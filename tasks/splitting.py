@@ -1,5 +1,6 @@
 """Which items train and which are scored."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,7 +52,7 @@ def read_units(corpus: Path, tokens: Path) -> Array:
     return np.where(groups >= 0, groups, groups.max() + 1 + copies)
 
 
-def make_folds(corpus: Path, tokens: Path, splitting: Splitting) -> list[Fold]:
+def make_folds(corpus: Path, tokens: Path, splitting: Splitting) -> Sequence[Fold]:
     items, copies = shared(Corpus, corpus).items, shared(read_texts, tokens)
     test, strata = numbers(items, "test"), numbers(items, "stratum")
     if test.any():
@@ -68,6 +69,7 @@ def make_folds(corpus: Path, tokens: Path, splitting: Splitting) -> list[Fold]:
             f"{group_column(shared(Corpus, corpus)) or 'distinct item'}s, "
             f"but there {'are' if available > 1 else 'is'} only {available}. {fix}"
         )
+    folds: Sequence[Fold]
     if splitting.shares:
         folds = [hold_out(units, copies, strata, splitting.shares, splitting.seed)]
     else:

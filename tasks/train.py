@@ -1,6 +1,6 @@
 """The train stage: one model on every fold, on growing parts of the first, and on all the training data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -52,7 +52,7 @@ class Recipe:
         return shared(self.job.dataset, self.folders, self.counting, self.splitting.seed)
 
     @property
-    def folds(self) -> list[Fold]:
+    def folds(self) -> Sequence[Fold]:
         return shared(make_folds, self.folders.corpus, self.folders.tokens, self.splitting)
 
     @property

@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 from baseliner.flows.cli import main
 from tests.samples import documents, write_csv
 
+# Tests run side by side, so PyTorch's idle threads must not spin on a core that another one needs.
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -1,6 +1,7 @@
 """Plain text to sentences: a sentence a line, a paragraph a line, or paragraphs wrapped over lines."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
 
@@ -8,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from baseliner.nlp.kernel import Array
-from baseliner.nlp.text.strings import as_strings
+from baseliner.nlp.text.strings import as_strings, buffers, from_buffers
 from baseliner.nlp.text.treebank import ABBREVIATIONS
 
 Lines = Literal["sentences", "paragraphs", "wrapped"]
@@ -17,7 +18,7 @@ DESCRIBED = {
     "paragraphs": "a paragraph a line",
     "wrapped": "wrapped paragraphs",
 }
-_HEAD = 1 << 17
+_HEAD, _RUN = 1 << 17, 1 << 22
 _CLOSERS = "\"'”’»)\\]"
 _END = re.compile(rf"([.!?]++[{_CLOSERS}]*+)\s++(?=[\"'“‘«(\[¿¡]*+(\w))|[。！？।؟]++[{_CLOSERS}」』]*+\s*+")
 _SHORTENED = re.compile(rf"(?:\b(?:{ABBREVIATIONS}|no|fig)|(?<![\w'’])[^\W\d])$", re.IGNORECASE)
@@ -48,14 +49,30 @@ def kind_of_lines(text: str) -> Lines:
     return "paragraphs" if within > len(filled) / 4 else "sentences"
 
 
+def _runs_of_lines(text: str) -> Iterator[str]:
+    start = 0
+    while (stop := text.find("\n", start + _RUN)) >= 0:
+        yield text[start:stop]
+        start = stop + 1
+    yield text[start:]
+
+
+def _trimmed_lines(text: str) -> pa.LargeStringArray:
+    import pyarrow.compute as pc
+
+    return pc.utf8_trim(pc.split_pattern(as_strings([text]), "\n").values, " \t\f\0\ufeff\u00a0")
+
+
 def split_prose(text: str, kind: Lines) -> tuple[pa.LargeStringArray, Array]:
     """(the sentences, the line that each starts on). Blank lines hold none."""
     import pyarrow.compute as pc
 
     if kind == "sentences":
-        lines = pc.utf8_trim(pc.split_pattern(as_strings([text]), "\n").values, " \t\f\0\ufeff\u00a0")
+        lines = pa.concat_arrays([*map(_trimmed_lines, _runs_of_lines(text))])
         filled = np.asarray(pc.binary_length(lines)) > 0
-        return lines.filter(filled), np.flatnonzero(filled) + 1
+        # A blank line takes no bytes, so the same ones serve without a copy.
+        data, offsets = buffers(lines)
+        return from_buffers(data, offsets[np.append(filled, True)]), np.flatnonzero(filled) + 1
     sentences, places, line, counted = [], [], 1, 0
     for block in re.finditer(r"\S.*+(?:\n[^\S\n]*+\S.*+)*+" if kind == "wrapped" else r"\S.*+", text):
         for start, stop in pairwise([*sentence_starts(block[0]), len(block[0])]):

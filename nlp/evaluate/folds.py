@@ -1,7 +1,7 @@
 """Splits that keep related items together and classes in proportion."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -91,19 +91,28 @@ def touched(copies: Array, rows: Array) -> Array:
     return among[copies].reshape(len(copies), -1).any(axis=1)
 
 
-def _fold(train: Array, test: Array, copies: Array) -> tuple[Array, Array]:
-    """Rows from masks, with copies of held-out items left out of training."""
-    return np.flatnonzero(train & ~touched(copies, test)), np.flatnonzero(test)
+class Folds(Sequence[Fold]):
+    """Each is kept as two bits a row, and is spelled out when it is asked for."""
+
+    def __init__(self, parts: Array, held_out: Iterable[int], copies: Array) -> None:
+        """Copies of held-out items are left out of training."""
+        tests = (parts == part for part in held_out)
+        self._masks = [np.packbits([~test & ~touched(copies, test), test], axis=1) for test in tests]
+
+    def __len__(self) -> int:
+        return len(self._masks)
+
+    def __getitem__(self, index: Any) -> Any:
+        return Fold(*map(np.flatnonzero, np.unpackbits(self._masks[index], axis=1)))
 
 
-def k_fold(units: Array, copies: Array, strata: Array, k: int, seed: int) -> list[Fold]:
+def k_fold(units: Array, copies: Array, strata: Array, k: int, seed: int) -> Folds:
     """`units` are the user's groups, or else `copies`."""
-    parts = deal(units, strata, [1.0] * k, seed)
-    return [Fold(*_fold(parts != part, parts == part, copies)) for part in range(k)]
+    return Folds(deal(units, strata, [1.0] * k, seed), range(k), copies)
 
 
 def hold_out(units: Array, copies: Array, strata: Array, shares: Sequence[float], seed: int) -> Fold:
     """One split, by shares of train and test, or of train, dev and test."""
     parts = deal(units, strata, shares, seed)
-    train, test = _fold(parts < len(shares) - 1, parts == len(shares) - 1, copies)
+    train, test, _ = Folds(parts, [len(shares) - 1], copies)[0]
     return Fold(train, test, train[parts[train] == 1])

@@ -1,19 +1,19 @@
 """The n-grams of a corpus, counted once. A fold's counts are these, less those of the sentences left out."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.kernel import Array, kernel
 from baseliner.nlp.lm.trie import Trie, children, extendable
 from baseliner.nlp.lm.vocabulary import START, Vocabulary
-from baseliner.nlp.spill import read_column
+from baseliner.nlp.spill import read_column, room, spans, write_columns
 from baseliner.nlp.text.strings import as_strings
 from baseliner.nlp.threads import in_parallel, offsets_of, shards
 
@@ -26,15 +26,27 @@ def _distinct(keys: Array) -> Array:
     return keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
 
 
+def _union(waves: Iterable[list[Array]]) -> Array:
+    """The distinct keys of all waves, in memory that grows with their number and not with the text."""
+    held = [np.empty(0, np.int64)]
+    for wave in waves:
+        if sum(map(len, held[1:])) > len(held[0]) // 2:
+            held = [_distinct(np.concatenate(held))]
+        held += wave
+    return _distinct(np.concatenate(held))
+
+
 @kernel
-def _tally(longest: Array, suffixes: Array) -> Array:
-    """An n-gram occurs where it is the longest, and wherever one that ends with it does."""
-    counts = np.zeros(len(suffixes), np.int32)
+def _tally(counts: Array, longest: Array) -> None:
     for node in longest:
         counts[np.uint32(node)] += node != 1 + START
+
+
+@kernel
+def _pass_down(counts: Array, suffixes: Array) -> None:
+    """An n-gram occurs where it is the longest, and wherever one that ends with it does."""
     for node in range(len(counts) - 1, 0, -1):
         counts[np.uint32(suffixes[node])] += counts[node]
-    return counts
 
 
 @kernel
@@ -70,11 +82,10 @@ class Ngrams:
     @classmethod
     def count(cls, vocabulary: Vocabulary, stream: Array, offsets: Array, order: int) -> Self:
         """Order by order, each shard finds its distinct n-grams, and then their numbers among all."""
-        trie, longest, suffixes = (
-            Trie.of_words(len(vocabulary)),
-            stream + 1,
-            [np.zeros(1 + len(vocabulary), np.int32)],
-        )
+        trie, longest = Trie.of_words(len(vocabulary)), room(len(stream), np.int32)
+        suffixes = [np.zeros(1 + len(vocabulary), np.int32)]
+        for span in spans(len(stream)):
+            np.add(stream[span], 1, out=longest[span])
         parts = [
             (longest[own[0] : own[-1]], stream[own[0] : own[-1]]) for own in shards(offsets, SHARD_TOKENS)
         ]
@@ -89,15 +100,23 @@ class Ngrams:
             found = children(table, trie.starts, nodes.take(at - 1), words.take(at))
             suffixes[-1][found - trie.levels[-2]], nodes[at] = nodes.take(at), found
 
+        def in_waves(work: Callable[[tuple[Array, Array]], Any]) -> Iterator[list[Any]]:
+            return (in_parallel(work, parts[span]) for span in spans(len(parts), len(stream)))
+
         for n in range(2, order + 1):
-            keys = _distinct(np.concatenate(in_parallel(partial(keys_of, trie.levels[-2]), parts)))
+            keys = _union(in_waves(partial(keys_of, trie.levels[-2])))
             if trie.levels[-1] + len(keys) > MOST_NGRAMS:
                 raise InputError(f"There are more than {MOST_NGRAMS:,} distinct n-grams: lower the order.")
             trie = trie.grown(keys)
             suffixes.append(np.empty(len(keys), np.int32))
-            in_parallel(partial(number, trie, trie.table_from(n)), parts)
+            del keys
+            list(in_waves(partial(number, trie, trie.table_from(n))))
         joined = np.concatenate(suffixes)
-        return cls(vocabulary, trie, joined, _tally(longest, joined), longest, offsets)
+        counts = np.zeros(len(joined), np.int32)
+        for span in spans(len(longest)):
+            _tally(counts, longest[span])
+        _pass_down(counts, joined)
+        return cls(vocabulary, trie, joined, counts, longest, offsets)
 
     @cached_property
     def anchored(self) -> Array:
@@ -111,7 +130,8 @@ class Ngrams:
     def without(self, rows: Array, counts: Array) -> Array:
         """`counts`, less those of the sentences `rows`."""
         counts = counts.copy()
-        _take_away(counts, self.longest, self.offsets, rows, self.suffixes)
+        for span in spans(len(rows), len(self.longest)):
+            _take_away(counts, self.longest, self.offsets, rows[span], self.suffixes)
         return counts
 
     def shortened(self, nodes: Array, order: int) -> Array:
@@ -136,10 +156,7 @@ class Ngrams:
             "positions": {"ngram": self.longest},
             "sentences": {"positions": np.diff(self.offsets)},
         }
-        plain = {"use_dictionary": False, "write_statistics": False}
-        in_parallel(
-            lambda name: pq.write_table(pa.table(tables[name]), folder / f"{name}.parquet", **plain), tables
-        )
+        in_parallel(lambda name: write_columns(folder / f"{name}.parquet", tables[name]), tables)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -11,6 +11,7 @@ from baseliner.nlp.lm.ngrams import Ngrams
 from baseliner.nlp.lm.trie import MOST_ORDER
 from baseliner.nlp.lm.vocabulary import END, MARKS, START, UNKNOWN
 from baseliner.nlp.options import Options
+from baseliner.nlp.spill import room, spans
 from baseliner.nlp.threads import spread
 
 _TUNING_SENTENCES = 1000
@@ -53,7 +54,9 @@ class Sample(NamedTuple):
             # Once <unk> has counts of its own, n-grams that differ only in unknown words become one.
             word_of = np.where(known, np.arange(size), UNKNOWN).astype(np.int32)
             word_of[START] = START
-            stream = word_of.take(ngrams.trie.words.take(ngrams.longest))
+            stream = room(len(ngrams.longest), np.int32)
+            for span in spans(len(stream)):
+                stream[span] = word_of.take(ngrams.trie.words.take(ngrams.longest[span]))
             ngrams = Ngrams.count(ngrams.vocabulary, stream, ngrams.offsets, ngrams.trie.order)
             counts = ngrams.without(left_out, ngrams.counts)
         known[UNKNOWN] = not counting.closed_vocabulary or counts[1 + UNKNOWN] > 0

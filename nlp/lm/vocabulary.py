@@ -11,6 +11,7 @@ from pydantic import model_validator
 
 from baseliner.nlp.kernel import Array, kernel
 from baseliner.nlp.keys import find, table_of
+from baseliner.nlp.spill import room, spans
 from baseliner.nlp.text.steps import TextSteps
 from baseliner.nlp.text.strings import as_strings, buffers, from_buffers, string_keys
 from baseliner.nlp.text.tokens import Tokens
@@ -34,12 +35,9 @@ class LmSteps(TextSteps):
 
 
 @kernel
-def _pad(ids: Array, offsets: Array, word_of: Array) -> tuple[Array, Array]:
-    stream, ends, n = (
-        np.empty(len(ids) + 2 * (len(offsets) - 1), np.int32),
-        np.zeros(len(offsets), np.int64),
-        0,
-    )
+def _pad(stream: Array, ends: Array, ids: Array, offsets: Array, word_of: Array) -> None:
+    """Write sentences from `ends[0]` on, and fill the rest of `ends`."""
+    n = ends[0]
     for row in range(len(offsets) - 1):
         stream[n] = START
         n += 1
@@ -50,7 +48,6 @@ def _pad(ids: Array, offsets: Array, word_of: Array) -> tuple[Array, Array]:
         stream[n] = END
         n += 1
         ends[row + 1] = n
-    return stream[:n], ends
 
 
 @dataclass(frozen=True)
@@ -79,7 +76,11 @@ class Vocabulary:
 
     def stream(self, tokens: Tokens) -> tuple[Array, Array]:
         """(ids, the offsets of the sentences among them)"""
-        return _pad(tokens.ids, tokens.offsets, self.ids(tokens.words))
+        stream, word_of = room(len(tokens.ids) + 2 * len(tokens), np.int32), self.ids(tokens.words)
+        ends = np.zeros(len(tokens) + 1, np.int64)
+        for span in spans(len(tokens), len(stream)):
+            _pad(stream, ends[span.start :], tokens.ids, tokens.offsets[span.start : span.stop + 1], word_of)
+        return stream[: ends[-1]], ends
 
     def starting(self, prefix: str) -> tuple[int, int]:
         """The range of the ids of the words that start with `prefix`."""

@@ -12,11 +12,13 @@ import pyarrow as pa
 from baseliner.data.corpus import Corpus
 from baseliner.nlp.errors import InputError
 from baseliner.nlp.evaluate.folds import Fold
+from baseliner.nlp.kernel import Array
 from baseliner.nlp.lm.language_model import LanguageModel
 from baseliner.nlp.lm.model import Fitted, Learner
 from baseliner.nlp.lm.ngrams import Ngrams
 from baseliner.nlp.lm.sample import Counting, Sample
 from baseliner.nlp.lm.vocabulary import UNKNOWN
+from baseliner.nlp.spill import spans
 from baseliner.tasks.job import Folders
 from baseliner.tasks.shared import shared
 from baseliner.tasks.splitting import read_units
@@ -43,12 +45,16 @@ class Prose:
 
     def outcomes(self, fitted: Fitted, fold: Fold) -> pa.Table:
         """`gold` is the number of words and end marks scored, and `predicted` their log2 probability."""
-        (words, offsets), known = fitted.held_out(fold.test), fitted.sample.known
+        parts = spans(len(fold.test), len(self.ngrams.longest))
+        return pa.concat_tables([self._scored(fitted, fold.test[span]) for span in parts])
+
+    def _scored(self, fitted: Fitted, rows: Array) -> pa.Table:
+        (words, offsets), known = fitted.held_out(rows), fitted.sample.known
         unknown = ~known[words["word"]] | (words["word"] == UNKNOWN)
         if unknown.any() and not known[UNKNOWN]:
             first = int(unknown.argmax())
-            word = self.ngrams.trie.words[self.ngrams.longest[fitted.sample.predicted(fold.test)[0][first]]]
-            (where,) = self.corpus.where([fold.test[np.searchsorted(offsets, first, side="right") - 1]])
+            word = self.ngrams.trie.words[self.ngrams.longest[fitted.sample.predicted(rows)[0][first]]]
+            (where,) = self.corpus.where([rows[np.searchsorted(offsets, first, side="right") - 1]])
             raise InputError(
                 f"{where}: {self.ngrams.vocabulary.words[word].as_py()!r} is not in the training text, "
                 "so a closed vocabulary gives it no probability. Turn closed_vocabulary off."

@@ -8,11 +8,13 @@ import pytest
 import baseliner
 from baseliner.data import corpus
 from baseliner.data.readers import pieces, tables
+from baseliner.data.readers import prose as plain_text
 from baseliner.data.readers.table import Layout
 from baseliner.data.source import Source
 from baseliner.nlp import spill
+from baseliner.nlp.lm import ngrams
 from baseliner.nlp.text import counts
-from tests.samples import grow
+from tests.samples import grow, prose
 
 
 def test_a_spilled_array_keeps_its_contents(monkeypatch):
@@ -23,24 +25,28 @@ def test_a_spilled_array_keeps_its_contents(monkeypatch):
     assert not array.flags.owndata and array.tolist() == list(range(5000))
 
 
-def test_blocks_and_shards_change_no_result(monkeypatch):
-    whole = baseliner.run(grow(500), models="nb,svm", folds=3)
-    small = {
-        "LARGE": 500,
-        "BLOCK": 300,
-        "SHARD_TOKENS": 200,
-        "_WAVE": 3,
-        "SHARD_BYTES": 9000,
-        "PIECE_BYTES": 4000,
-    }
-    for module in (spill, counts, corpus, pieces, tables):
+@pytest.mark.parametrize(
+    "settings",
+    [{"models": "nb,svm"}, {"job": "lm", "models": "kneser-ney", "min_count": 2, "lines": "sentences"}],
+    ids=["classify", "lm"],
+)
+def test_blocks_and_shards_change_no_result(settings, monkeypatch):
+    Path("prose.txt").write_text("\n".join(f"{own}\n" * (1 + i % 2) for i, own in enumerate(prose(500))))
+    file = "prose.txt" if "job" in settings else grow(500)
+    whole = baseliner.run(file, folds=3, **settings)
+    small = {"LARGE": 500, "BLOCK": 300, "SHARD_TOKENS": 200, "_WAVE": 3, "SHARD_BYTES": 9000}
+    small |= {"PIECE_BYTES": 4000, "_RUN": 700}
+    for module in (spill, counts, corpus, pieces, tables, ngrams, plain_text):
         for name in small.keys() & vars(module):
             monkeypatch.setattr(module, name, small[name])
     monkeypatch.setenv("BASELINER_HOME", "other")
-    cut = baseliner.run("reviews.csv", models="nb,svm", folds=3)
+    cut = baseliner.run(file, folds=3, **settings)
     assert cut.results == whole.results
-    for file in ("models/nb/arrays.npz", "models/svm/arrays.npz"):
-        assert Path(cut, file).read_bytes() == Path(whole, file).read_bytes()
+    for name in cut.results["models"]:
+        assert (
+            Path(cut, f"models/{name}/arrays.npz").read_bytes()
+            == Path(whole, f"models/{name}/arrays.npz").read_bytes()
+        )
 
 
 ROWS = [f"row {i} café,{'ab'[i % 2]}" for i in range(200)]
