@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from baseliner.flows.garbage import collected_rarely
 from baseliner.nlp.errors import InputError, unknown
 from baseliner.nlp.storage import read_json
 from baseliner.tasks.jobs import DEFAULT_JOB, load_model, part_of
@@ -91,6 +92,7 @@ def _gather(input: Any, settings: dict[str, Any]) -> Any:
     )
 
 
+@collected_rarely()
 def run(input: Any, **settings: Any) -> Run:
     """Check a corpus, compare baselines on it, and publish the report.
 
@@ -107,6 +109,7 @@ def run(input: Any, **settings: Any) -> Run:
         return Run(experiment(gathered))
 
 
+@collected_rarely()
 def retrain(input: Any, **settings: Any) -> dict[str, Any]:
     """As `run`, and then the best model challenges the champion that is registered under `name`.
 
@@ -120,6 +123,7 @@ def retrain(input: Any, **settings: Any) -> dict[str, Any]:
         return retrain(gathered)
 
 
+@collected_rarely()
 def reproduce(run: str | os.PathLike[str], out: str | os.PathLike[str] | None = None) -> dict[str, Any]:
     """Compute every stage of `run` afresh. Returns `diff` of it and the new run, with `identical`."""
     from baseliner.tasks.diff import open_run

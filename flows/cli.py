@@ -13,6 +13,7 @@ import typer
 from typer import Argument, Option
 
 from baseliner.flows import model_commands, registry_commands, workspace_commands
+from baseliner.flows.garbage import collect_rarely
 from baseliner.flows.options import (
     Dask,
     Encoding,
@@ -188,8 +189,7 @@ for commands in (model_commands, registry_commands, workspace_commands):
 
 
 def main() -> None:
-    # Imports make millions of objects and free none; collecting as often as usual costs over a second.
-    gc.set_threshold(2_000_000)
+    collect_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -8,6 +8,7 @@ from typing import Any
 
 from prefect.futures import PrefectFuture, wait
 
+from baseliner.flows.garbage import collected_rarely
 from baseliner.nlp.errors import InputError
 from baseliner.tasks import shared, stages
 from baseliner.tasks.artifacts import relaying_progress
@@ -63,6 +64,7 @@ class Pipeline:
 @contextmanager
 def ingested(plan: Plan) -> Iterator[Pipeline]:
     with ExitStack() as stack:
+        stack.enter_context(collected_rarely())
         lease = stack.enter_context(plan.workspace.in_use())
         stack.enter_context(relaying_progress(_FIXED_STAGES + len(plan.learners) + len(plan.frozen)))
         stack.callback(shared.release)

@@ -12,7 +12,7 @@ from tests.samples import ROOT
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_copy_runs(route, tmp_path, reviews):
+def test_a_read_only_install_runs(route, tmp_path, reviews):
     def call(*words, **options):
         done = subprocess.run(list(map(str, words)), capture_output=True, text=True, **options)
         assert done.returncode == 0, done.stderr
@@ -33,8 +33,11 @@ def test_an_installed_copy_runs(route, tmp_path, reviews):
     shutil.rmtree(source)
     assert {path.name.partition("-")[0] for path in site.iterdir()} == {"baseliner", "bin"}
 
+    files = sorted(site.rglob("*"))
+    for path in files:  # root may write all the same, so the files are also compared afterwards
+        path.chmod(path.stat().st_mode & ~0o222)
     (tmp_path / "flows").mkdir()  # a user's own folder of that name
-    installed = os.environ | {"PYTHONPATH": str(site)}
+    installed = os.environ | {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"}
     where = call(sys.executable, "-c", "import baseliner.tasks.report as r; print(r.__file__)", env=installed)
     assert where.startswith(str(site))
     job = ["demo", "--models", "majority,nb", "--folds", "3"] if route == "wheel" else ["run", reviews]
@@ -42,5 +45,6 @@ def test_an_installed_copy_runs(route, tmp_path, reviews):
         call(sys.executable, site / "bin/baseliner", *job, "--out", "out", "--json", env=installed)
     )
     assert results["verdict"] in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert sorted(site.rglob("*")) == files
     if route == "wheel":
         assert results["split"]["grouped"] and set(results["data"]["labels"]) == {"Democratic", "Republican"}

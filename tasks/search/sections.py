@@ -1,6 +1,5 @@
 """The search job's part of the report: recall against speed, and some queries."""
 
-import time
 from functools import partial
 from typing import Any
 
@@ -10,6 +9,7 @@ from baseliner.data.checks import excerpt
 from baseliner.nlp.search.index import Index, Knn, Lsh, recalled
 from baseliner.nlp.search.lsh import Tables
 from baseliner.nlp.search.searcher import Searcher
+from baseliner.tasks.costs import timed
 from baseliner.tasks.job import Evidence
 from baseliner.tasks.report.charts import trade_off
 from baseliner.tasks.report.wording import percent
@@ -18,12 +18,10 @@ from baseliner.tasks.shared import shared
 
 
 def _trial(shelf: Shelf, name: str, index: Index) -> dict[str, Any]:
-    seconds = []
-    for _ in range(2):
-        started, (found, wanted) = time.perf_counter(), recalled(shelf.answers(index), shelf.exact)
-        seconds.append(time.perf_counter() - started)
+    answers, seconds = timed(partial(shelf.answers, index), True)
+    found, wanted = recalled(answers, shelf.exact)
     recall = 1 - (wanted - found).sum() / max(wanted.sum(), 1)
-    return {"name": name, "recall": recall, "speed": round(len(shelf.asked) / min(seconds))}
+    return {"name": name, "recall": recall, "speed": round(len(shelf.asked) / seconds)}
 
 
 def sections(evidence: Evidence) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The whole pipeline, through Python."""
 
+import gc
 import json
 
 import numpy as np
@@ -114,3 +115,9 @@ def test_published_figures_on_sentence_polarity():
     run = baseliner.run(SHARED / "sentence_polarity/mr.tsv.gz", models="nb,nbsvm", prefix=0, alpha=1)
     assert accuracy(run, "nb") == pytest.approx(0.790, abs=0.01)
     assert accuracy(run, "nbsvm") == pytest.approx(0.794, abs=0.01)
+
+
+def test_a_run_leaves_the_callers_garbage_collector_as_it_was(reviews):
+    gc.set_threshold(1234)
+    baseliner.run(reviews, models="majority", folds=2)
+    assert gc.get_threshold()[0] == 1234
