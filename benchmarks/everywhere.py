@@ -15,6 +15,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from huggingface_hub.constants import HF_HOME
+
 from benchmarks.harness import Result, baseliner, main, measure_commands, peak_of, show
 from benchmarks.inputs import CASES, experiment_file
 
@@ -97,6 +99,7 @@ def _jobs(data: Path, scratch: Path, shrink: int) -> None:
         print(f" {job}, {case.most // shrink:,} {case.unit}", flush=True)
         file = experiment_file(data, job, case.most // shrink, scratch)
         outs = [file.with_name(name) for name in ("command", "python", "flow")]
+        _once(*baseliner("run", experiment_file(data, job, case.most // _SMALL, file.with_name("warm-up"))))
         command = _once(*baseliner("run", file, "--out", outs[0]))
         show("command", command)
         show("Python", _once(sys.executable, "-c", _PYTHON, file, outs[1]), ours=command)
@@ -112,7 +115,7 @@ def first(data: Path, scratch: Path) -> None:
     _once(sys.executable, "-m", "benchmarks.empty_flow")
     for job, case in CASES.items():
         file = experiment_file(data, job, case.most // _SMALL, scratch)
-        empty = f"XDG_CACHE_HOME={file.with_name('cache')}", f"HF_HOME={Path.home() / '.cache/huggingface'}"
+        empty = f"XDG_CACHE_HOME={file.with_name('cache')}", f"HF_HOME={HF_HOME}"
         show(job, _once("env", *empty, *baseliner("run", file)))
 
 

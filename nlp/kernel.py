@@ -136,5 +136,6 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
 
 
 def step[F: Callable[..., Any]](function: F) -> F:
-    """Compile `function` into the body of each kernel that calls it. It cannot allocate arrays."""
+    """Compile `function` into the body of each kernel that calls it. It cannot allocate arrays, and Python
+    cannot call it."""
     return cast(F, Kernel(function, inline=True))

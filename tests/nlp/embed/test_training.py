@@ -175,3 +175,21 @@ def test_vectors_and_clusters_reach_words_that_training_lacks():
     tagger = Tagger(clusters=clusters).fit([[word] for word in seen], tags[:12])
     tagger.save("tagger")
     assert Tagger.load("tagger").predict(unseen) == tags[12:]
+
+
+def test_unseen_pairs_never_occur_and_keep_to_the_lower_triangle():
+    text = text_of(prose(300))
+    pairs = Cooccurrences.of(text, 2)
+    drawn = glove.unseen_pairs(pairs.word, pairs.context, len(text.words), 0)
+    seen = set(zip(pairs.word.tolist(), pairs.context.tolist(), strict=True))
+    unseen = {pair for pair in zip(pairs.word.tolist(), drawn.tolist(), strict=True) if pair[1] >= 0}
+    assert len(unseen) > len(seen) / 10 and not unseen & seen
+    assert all(context <= word for word, context in unseen)
+
+
+def test_whitening_evens_out_the_axes_that_are_kept():
+    matrix = np.random.default_rng(0).normal(size=(500, 8)).astype(np.float32) * np.arange(
+        1, 9, dtype=np.float32
+    )
+    spreads = np.linalg.svd(glove.Glove(drop_axes=1, whiten=1).cleaned(matrix, matrix), compute_uv=False)
+    assert spreads / spreads[0] == pytest.approx([1] * 7 + [0], abs=1e-3)

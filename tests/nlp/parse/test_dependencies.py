@@ -2,6 +2,7 @@ import gzip
 from functools import cache
 from itertools import product
 
+import numba
 import numpy as np
 import pytest
 
@@ -55,17 +56,26 @@ def test_faults_and_crossings_equal_brute_force():
     assert crossing(trees.ravel(), offsets[: len(trees) + 1]).tolist() == list(map(crosses, all_trees(4)))
 
 
-def rebuilt(heads):
-    moves, found = shift_reduce.oracle(np.array(heads, np.int32)), np.zeros(len(heads), np.int32)
-    items = np.empty((len(heads) + 1 + 2 * len(moves), shift_reduce.FIELDS), np.int32)
-    shift_reduce.begin(items, len(heads))
-    stack, buffer, codes = 0, 1, np.zeros(len(heads) + 2, np.uint64)
-    for turn, move in enumerate(moves.tolist()):
-        assert shift_reduce.allows(items, stack, buffer, move, 1)
+@numba.njit
+def replayed(moves, size):
+    items, found = (
+        np.empty((size + 1 + 2 * len(moves), shift_reduce.FIELDS), np.int32),
+        np.zeros(size, np.int32),
+    )
+    shift_reduce.begin(items, size)
+    stack, buffer, codes = 0, 1, np.zeros(size + 2, np.uint64)
+    for turn, move in enumerate(moves):
+        if not shift_reduce.allows(items, stack, buffer, move, 1):
+            raise ValueError("The move is not allowed.")
         shift_reduce.attach(found, items, stack, move)
-        stack, buffer = shift_reduce.make(items, len(heads) + 1 + 2 * turn, stack, buffer, move, codes)
-    assert shift_reduce.allows(items, stack, buffer, shift_reduce.DONE, 0)
-    assert (shift_reduce.SWAP in moves) == crosses(heads)
+        stack, buffer = shift_reduce.make(items, size + 1 + 2 * turn, stack, buffer, move, codes)
+    return found, shift_reduce.allows(items, stack, buffer, shift_reduce.DONE, 0)
+
+
+def rebuilt(heads):
+    moves = shift_reduce.oracle(np.array(heads, np.int32))
+    found, finished = replayed(moves, len(heads))
+    assert finished and (shift_reduce.SWAP in moves) == crosses(heads)
     return found.tolist()
 
 

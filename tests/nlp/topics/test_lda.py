@@ -50,3 +50,17 @@ def test_the_sampler_draws_from_the_posterior():
     exact /= exact.sum()
     assert seen.trace() == pytest.approx(exact.trace(), abs=0.04)
     assert seen.sum(axis=0) == pytest.approx(exact.sum(axis=0), abs=0.03)
+
+
+def test_counts_follow_the_topics_when_several_are_drawn_at_once():
+    ids = np.sort(np.random.default_rng(0).integers(24, size=(3001, 20)), axis=1).astype("u4").ravel()
+    sampler = Sampler(ids, np.arange(3002) * 20, 24, np.full(20, 0.1), 0.01, 0)
+    before = sampler.tokens["topic"].copy()
+    sampler.sweep()
+    tokens = sampler.tokens
+    assert np.mean(tokens["topic"] != before) > 0.8
+    for name, counts in (("word", sampler.words), ("document", sampler.documents)):
+        expected = np.zeros_like(counts)
+        np.add.at(expected, (tokens[name], tokens["topic"]), 1)
+        assert np.array_equal(counts, expected)
+    assert np.array_equal(sampler.totals, sampler.words.sum(axis=0))
