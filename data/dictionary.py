@@ -25,10 +25,12 @@ _LANGUAGE = re.compile(
 _HEADERS = ({"source", "target"}, {"word", "translation"}, {"src", "tgt"}, {"src", "trg"})
 
 
-def _names_languages(fields: list[str], first: bool) -> bool:
-    """Further down, a pair such as `en` and `es` is more likely two words."""
-    known = all(_LANGUAGE.fullmatch(field) and (first or len(field) > 3) for field in fields)
-    return known and len(set(fields)) > 1
+def _first_pair(rows: list[tuple[int, list[str]]], usual: int, header: bool | None) -> int:
+    """Below any title of one word, or below any title and a header such as `English French`."""
+    top = next((i for i, (_, fields) in enumerate(rows) if len(fields) == usual), 0)
+    if header is None and rows:
+        header = all(map(_LANGUAGE.fullmatch, rows[top][1])) and len(set(rows[top][1])) > 1
+    return top + 1 if header else next((i for i, (_, fields) in enumerate(rows) if len(fields) > 1), 0)
 
 
 def word_pairs(source: Source, layout: Layout) -> list[tuple[Any, ...]]:
@@ -43,11 +45,9 @@ def word_pairs(source: Source, layout: Layout) -> list[tuple[Any, ...]]:
         ]
         rows = [row for row in rows[header + 1 :] if row[1] != rows[header][1]]
     else:
-        top = next((i for i, (_, fields) in enumerate(rows) if len(fields) > 1), 0)  # below a title
-        named = (i + 1 for i, (_, fields) in enumerate(rows[:30]) if _names_languages(fields, i == top))
-        rows = rows[next(named, top) if layout.header is None else top + layout.header :]
-        widths = [len(fields) for _, fields in rows]
-        usual = max(set(widths[:200]), key=widths[:200].count, default=2)
+        widths = [len(fields) for _, fields in rows[:200]]
+        usual = max(reversed(widths), key=widths.count, default=2)
+        rows = rows[_first_pair(rows, usual, layout.header) :]
         for place, fields in rows:
             if len(fields) > usual or usual < 2:
                 raise InputError(

@@ -126,6 +126,6 @@ def test_bad_files(ingest, content, test, message):
     "top", ["", "Glossary\n", "A short glossary\n\nEnglish\tFrench\n", "source\ttarget\n"]
 )
 def test_a_dictionary_below_a_title_or_header(top):
-    rows = "owl\thibou\nice cream\tglace\ncat\tchat\nhen\tpoule\n"
+    rows = "owl\thibou\nice cream\tglace\ncat\tchat\nItalian\titalian\nhen\tpoule\n"
     pairs = word_pairs(Source("words.tsv", (top + rows).encode()), Layout())
     assert [list(pair[1:]) for pair in pairs] == [line.split("\t") for line in rows.splitlines()]
