@@ -132,3 +132,8 @@ class Corpus:
 
     def where(self, items: Sequence[int] | Array, places: Sequence[int] = ()) -> list[str]:
         return self.where_read(self.kept[np.asarray(items, np.int64)], places)
+
+
+def label_counts(corpus: Corpus) -> dict[str, Any]:
+    codes, labels = sorted_codes(corpus.items["label"])
+    return {"labels": dict(zip(labels, np.bincount(codes).tolist(), strict=True))}

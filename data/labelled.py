@@ -15,7 +15,6 @@ from baseliner.data.corpus import (
     ITEMS,
     ORIGIN,
     READING,
-    Corpus,
     group_codes,
     refuse_long_texts,
     repeated,
@@ -156,8 +155,3 @@ def ingest_labelled(sources: Sequence[Source], tests: Sequence[Source], reading:
 
     columns = partial(one_text, reading.text, reading.label)
     write_corpus(read_rows(sources, tests, reading, columns), reading, out, limit)
-
-
-def label_counts(corpus: Corpus) -> dict[str, Any]:
-    codes, labels = sorted_codes(corpus.items["label"])
-    return {"labels": dict(zip(labels, np.bincount(codes).tolist(), strict=True))}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from baseliner.data.corpus import TEXTS
-from baseliner.data.labelled import Reading, ingest_labelled, label_counts
+from baseliner.data.corpus import TEXTS, label_counts
+from baseliner.data.labelled import Reading, ingest_labelled
 from baseliner.data.labelled_suites import corpus_suites
 from baseliner.data.vector_files import attach_vectors
 from baseliner.data.word_lists import with_clusters, with_stop_words

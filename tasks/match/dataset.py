@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from baseliner.data.corpus import Corpus, numbers
-from baseliner.data.labelled import label_counts
+from baseliner.data.corpus import Corpus, label_counts, numbers
 from baseliner.data.pairs import DIFFERENT, SAME, is_paired, raw_texts, sides_of
 from baseliner.data.vector_files import attached_vectors, starting_from
 from baseliner.nlp.evaluate.folds import Fold
