@@ -94,9 +94,9 @@ def slip_cost(table: Array, meant: Array, typed: Array, costs: Array) -> float:
     same = 0  # the letters before the first difference are taken to be right
     while same < min(len(meant), len(typed)) and meant[same] == typed[same]:
         same += 1
-    if same:
-        for k in range(same - 1, min(same + 4, len(table))):
-            table[k, same - 1] = table[same - 1, k] = np.inf
+    for edge in range(max(same - 2, 0), same):  # a swap looks two cells back
+        for k in range(edge, min(same + 4, len(table))):
+            table[k, edge] = table[edge, k] = np.inf
     table[same, same] = 0
     for i in range(same, len(meant) + 1):
         for j in range(max(i - 2, same + (i == same)), min(i + 2, len(typed)) + 1):

@@ -1,3 +1,6 @@
+import itertools
+
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,7 +9,7 @@ from rapidfuzz.distance import OSA, DamerauLevenshtein, Levenshtein
 
 from baseliner import Corrector, alignment, edit_distance
 from baseliner.nlp.spell.candidates import Index
-from baseliner.nlp.spell.errors import learn_costs
+from baseliner.nlp.spell.errors import SIZE, learn_costs, slip_cost
 from baseliner.nlp.spell.letters import Alphabet
 from baseliner.nlp.text.strings import as_strings
 
@@ -106,3 +109,13 @@ def test_running_text_keeps_all_but_its_misspellings(model):
         "the",
         "",
     ]
+
+
+def test_a_slips_cost_owes_nothing_to_what_its_table_held_before():
+    cost = numba.njit(lambda *arguments: slip_cost(*arguments))
+    costs = np.random.default_rng(0).uniform(1, 9, (4, SIZE, SIZE)).astype(np.float32)
+    words = [np.array(own, np.uint32) for n in range(1, 6) for own in itertools.product((2, 3), repeat=n)]
+    for meant, typed in itertools.product(words, repeat=2):
+        if abs(len(meant) - len(typed)) <= 2:
+            found = {cost(np.full((9, 9), old, np.float32), meant, typed, costs) for old in (-99, 99)}
+            assert len(found) == 1 and 0 <= found.pop() < np.inf
