@@ -57,6 +57,10 @@ class Topics:
     def _loaded(self) -> tuple[Array, Array]:
         return table_of(string_keys(self.words), len(self.words)), padded(self.chances, np.float32)
 
+    @cached_property
+    def _tops(self) -> dict[int, Array]:
+        return {}
+
     def known(self, tokens: Tokens) -> tuple[Array, Array]:
         """(ids, offsets), without the words that are outside the vocabulary."""
         ids = find(self._loaded[0], string_keys(tokens.words))[tokens.ids]
@@ -81,7 +85,9 @@ class Topics:
 
     def top(self, count: int) -> Array:
         """Topics x count: the likeliest words of each."""
-        return np.argsort(-self.chances.T, axis=1, kind="stable")[:, :count]
+        if count not in self._tops:
+            self._tops[count] = np.argsort(-self.chances.T, axis=1, kind="stable")[:, :count].copy()
+        return self._tops[count]
 
 
 class Lda(Options):
