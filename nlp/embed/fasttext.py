@@ -22,7 +22,6 @@ class FastText(Skipgram):
     shards: int = Field(default=2, ge=1, le=1024)
     """Every batch touches the common n-grams, so merging many damps what they learn."""
     drop_axes: int = Field(default=1, ge=0)
-    whiten: float = Field(default=0.5, ge=0, le=1)
 
     def fit(self, sample: Sample) -> Vectors:
         words = sample.text.words
