@@ -61,7 +61,7 @@ async def _trigger(settings: dict[str, Any]) -> None:
 
 @contextmanager
 def _deployed(workspace: Path) -> Iterator[Callable[[Path, Path], Result]]:
-    """A runner that asks for work twice a second. A run is timed from its creation until it has completed."""
+    """A runner that asks for work every second. A run is timed from its creation until it has completed."""
     from baseliner import connected
 
     def run(experiment: Path, out: Path) -> Result:
